@@ -1,0 +1,37 @@
+"""Learn the graph of a Restricted Boltzmann Machine by greedy quantum search."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Loaded on first use, so that `qrbm --help` does not wait for Qiskit and numba.
+_HOMES = {
+    "RBM": "model",
+    "Cost": "ledger",
+    "QrbmError": "errors",
+    "Result": "result",
+    "Samples": "samples",
+    "learn": "learning",
+    "read_samples": "reading",
+}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from qrbm.errors import QrbmError as QrbmError
+    from qrbm.learning import learn as learn
+    from qrbm.ledger import Cost as Cost
+    from qrbm.model import RBM as RBM
+    from qrbm.reading import read_samples as read_samples
+    from qrbm.result import Result as Result
+    from qrbm.samples import Samples as Samples
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("qrbm")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'qrbm' has no attribute {name!r}")
+    return getattr(import_module(f"qrbm.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

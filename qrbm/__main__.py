@@ -1,0 +1,3 @@
+from qrbm.cli import main
+
+main()

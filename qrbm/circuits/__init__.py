@@ -1,0 +1,1 @@
+"""Every lemma of the paper as a reversible circuit."""

@@ -1,0 +1,52 @@
+"""What a run cost, in searches, rounds and queries. Queries are not gates."""
+
+from dataclasses import asdict, astuple, dataclass
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The cost ledger. A query is one use of Definition 3: one sample of one node, or of a superposition."""
+
+    searches: int = 0
+    rounds: int = 0
+    """Circuits run, at one shot each."""
+    grover_iterations: int = 0
+    checks: int = 0
+    """Candidates put to the controller: one to start each search, and one per round."""
+    circuit_queries: int = 0
+    controller_queries: int = 0
+    scan_queries: int = 0
+    """What the same run would have read, had every search been a classical scan."""
+
+    @property
+    def sample_queries(self) -> int:
+        return self.circuit_queries + self.controller_queries
+
+    @property
+    def steps(self) -> int:
+        return self.grover_iterations + self.checks
+
+    @classmethod
+    def of_reads(cls, queries: int) -> "Cost":
+        """Reads that the controller makes whichever search is used."""
+        return cls(controller_queries=queries, scan_queries=queries)
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+    def to_dict(self) -> dict[str, int]:
+        return {**asdict(self), "sample_queries": self.sample_queries}
+
+
+@dataclass(frozen=True)
+class TracedRound:
+    """One round of one search. Nodes are given by name."""
+
+    node: str
+    search: int
+    to_beat: str | None
+    """None while no candidate with a defined score is known."""
+    iterations: int
+    outcome: str | None
+    """None for an index that only pads the nodes to a power of two."""
+    won: bool

@@ -1,0 +1,1 @@
+"""Finding the best candidate: by a classical scan, or by Dürr–Høyer search."""

@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from qrbm.cli import main
+
+
+@pytest.fixture
+def run_cli(capsys):
+    """Run `qrbm ARGUMENTS` in this process and return its exit status, output and errors."""
+
+    def run(*arguments):
+        status = 0
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def datasets():
+    """The folder of public data sets, which the project may not redistribute."""
+    if "QRBM_DATASETS" not in os.environ:
+        pytest.skip("QRBM_DATASETS is not set")
+    return Path(os.environ["QRBM_DATASETS"])
