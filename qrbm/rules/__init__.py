@@ -1,0 +1,1 @@
+"""The rules that tell the greedy loop when to stop, what to prune and which pairs to join."""

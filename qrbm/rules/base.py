@@ -1,0 +1,71 @@
+"""What the greedy loop asks of a rule, and what it hands back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from qrbm.samples import Samples
+from qrbm.scores import Score
+
+
+@dataclass(frozen=True)
+class Neighborhood:
+    """What one node's learner found. Nodes are positions in the plan's samples."""
+
+    members: tuple[int, ...]
+    """The set S after pruning."""
+    winners: tuple[int, ...]
+    """Each search's winner, in order."""
+    queries: int
+    """The controller's reads of u, S and the winners, outside the searches."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Neighborhood":
+        return cls(tuple(fields["members"]), tuple(fields["winners"]), fields["queries"])
+
+
+class Link(NamedTuple):
+    """An edge between two positions in the plan's samples."""
+
+    first: int
+    second: int
+    z: float
+    correlation: float
+
+
+class Verdict(NamedTuple):
+    links: list[Link]
+    neighbors: Mapping[int, Sequence[int]]
+    notes: list[str]
+    queries: int
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(ABC):
+    name: ClassVar[str]
+
+    samples: Samples
+
+    @abstractmethod
+    def score(self, node: int, given: Sequence[int]) -> Score:
+        """What the search for the next member of S maximises."""
+
+    @abstractmethod
+    def admits(self, node: int, winner: int, given: Sequence[int]) -> bool:
+        """Whether the winner joins S. If not, the growth ends."""
+
+    @abstractmethod
+    def prune(self, node: int, grown: Sequence[int]) -> list[int]:
+        """The members of S that stay."""
+
+    @abstractmethod
+    def judge(self, found: Mapping[int, Neighborhood]) -> Verdict:
+        """Turn neighbourhoods into edges."""
+
+
+def without(members: Sequence[int], member: int) -> list[int]:
+    return [other for other in members if other != member]
