@@ -1,0 +1,24 @@
+"""Checks on numbers that users pass in."""
+
+import math
+from numbers import Integral, Real
+
+from qrbm.errors import InputError, TooLargeError
+
+
+def whole_number(name: str, value: object, least: int, most: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if int(value) > most:
+        raise TooLargeError(f"{name} is past the limit of {most:,}")
+    return int(value)
+
+
+def real_number(name: str, value: object, low: float, high: float, *, strict: bool = False) -> float:
+    """A number from `low` to `high`; `strict` leaves both ends out."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if low < number < high or (not strict and number in (low, high)):
+            return number
+    span = f"above {low:g} and below {high:g}" if strict else f"from {low:g} to {high:g}"
+    raise InputError(f"{name} must be a number {span}, not {value!r}")

@@ -1,0 +1,66 @@
+"""Exact distributions, by listing the states of one layer and summing the other out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, softmax
+
+from qrbm.errors import TooLargeError
+from qrbm.model.layer import Layer, every_sum, log_2cosh
+
+MAX_UNITS = 22
+"""The widest layer whose states are listed."""
+_MAX_WORK = 1 << 29
+_MAX_TABLE_BITS = 25
+
+
+def is_cheap(listed: Layer, summed: Layer) -> bool:
+    return listed.size <= MAX_UNITS and summed.size << listed.size <= _MAX_WORK
+
+
+def distribution(listed: Layer, summed: Layer) -> NDArray[np.float64]:
+    """The marginal of `listed`, with one axis per unit; position 1 on an axis is +1."""
+    log_weight = every_sum(0, listed.fields).reshape((2,) * listed.size)
+    for unit in range(summed.size):
+        log_weight += log_2cosh(_field(summed, unit, range(listed.size)))
+    return softmax(log_weight)
+
+
+def visible_marginal(
+    hidden: NDArray[np.float64], visible: Layer, nodes: Sequence[int]
+) -> NDArray[np.float64]:
+    """The marginal of these visible nodes, from the distribution of the hidden layer."""
+    units = np.unique(visible.couplings[list(nodes)].indices).tolist()
+    half = (len(nodes) + 1) // 2
+    if max(half + len(units), len(nodes)) > _MAX_TABLE_BITS:
+        raise TooLargeError(f"the exact marginal of these {len(nodes)} nodes is too large; ask for fewer")
+
+    def conditional(part: Sequence[int]) -> NDArray[np.float64]:
+        table = np.ones((1, 1 << len(units)))
+        for node in part:
+            field = np.broadcast_to(_field(visible, node, units), (2,) * len(units)).ravel()
+            table = (table[:, None] * expit([-2 * field, 2 * field])).reshape(-1, len(field))
+        return table
+
+    # Given the hidden layer the two halves are independent, which keeps both tables small.
+    joint = (conditional(nodes[:half]) * keep_axes(hidden, units).ravel()) @ conditional(nodes[half:]).T
+    return joint.reshape((2,) * len(nodes))
+
+
+def keep_axes(table: NDArray[np.float64], axes: Sequence[int]) -> NDArray[np.float64]:
+    """Sum a distribution down to these axes, in this order."""
+    return np.einsum(table, np.arange(table.ndim), np.array(axes, dtype=int)).copy()
+
+
+def draw(table: NDArray[np.float64], count: int, rng: np.random.Generator) -> NDArray[np.bool_]:
+    """States from a distribution, with one row per unit."""
+    states = rng.choice(table.size, size=count, p=table.ravel())
+    bits = [(states >> shift) & 1 == 1 for shift in reversed(range(table.ndim))]
+    return np.array(bits, dtype=bool).reshape(table.ndim, count)
+
+
+def _field(layer: Layer, unit: int, axes: Sequence[int]) -> NDArray[np.float64]:
+    """The field on one unit, shaped to broadcast over the other layer's units `axes`, which ascend."""
+    others, weights = layer.links(unit)
+    return every_sum(layer.fields[unit], weights).reshape([2 if axis in others else 1 for axis in axes])

@@ -1,0 +1,105 @@
+"""Block Gibbs sampling, with a chain of its own for every sample."""
+
+from collections.abc import Iterator
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from qrbm.errors import InputError, TooLargeError
+from qrbm.model.layer import Layer
+
+MAX_SWEEPS = 5000
+"""Chains that have not met by now are taken not to mix."""
+_MAX_STRENGTH = 340
+"""e^(2β) · 2^32 has to fit a double."""
+_BATCH_CELLS = 1 << 18
+_PILOT_PAIRS = 64
+
+
+class Chains:
+    """Batches of chains on one model. A layer's state has one row per unit and one column per chain."""
+
+    def __init__(self, visible: Layer, hidden: Layer, rng: np.random.Generator) -> None:
+        if max(visible.strength, hidden.strength) > _MAX_STRENGTH:
+            raise TooLargeError(f"Gibbs sampling needs β ≤ {_MAX_STRENGTH}; scale the weights down")
+        self._rng = rng
+        self._visible, self._hidden = _odds(visible), _odds(hidden)
+        self._sizes = visible.size, hidden.size
+        self._aligned = hidden.couplings.sum(axis=1) >= 0
+        self._width = max(_BATCH_CELLS // sum(self._sizes) // _PILOT_PAIRS, 1) * _PILOT_PAIRS
+
+    def meeting_time(self) -> int:
+        """The sweeps until every pair of chains, started at opposite extremes with shared noise, has met.
+
+        On a locally consistent model each pair encloses a chain that started in equilibrium.
+        """
+        top = np.repeat(self._aligned[:, None], self._width, axis=1)
+        bottom = ~top
+        for sweeps in range(1, MAX_SWEEPS + 1):
+            noise = self._noise(top.shape[1])
+            (above, top), (below, bottom) = self._sweep(top, noise), self._sweep(bottom, noise)
+            apart = (above != below).any(axis=0)
+            if not apart.any():
+                return sweeps
+            # A pair that has met stays together, so it needs no more work.
+            if not apart.all():
+                top, bottom = top.compress(apart, axis=1), bottom.compress(apart, axis=1)
+        raise InputError(
+            f"this model's Gibbs chains did not mix in {MAX_SWEEPS:,} sweeps, so samples could be biased; "
+            "weaken the weights, or choose the number of sweeps yourself"
+        )
+
+    def run(self, count: int, sweeps: int) -> Iterator[NDArray[np.bool_]]:
+        """The visible layers of `count` chains from random starts, a batch at a time."""
+        for start in range(0, count, self._width):
+            width = min(self._width, count - start)
+            hidden = self._rng.integers(2, size=(self._sizes[1], width), dtype=bool)
+            for _ in range(sweeps):
+                visible, hidden = self._sweep(hidden, self._noise(width))
+            yield visible
+
+    def _noise(self, width: int) -> NDArray[np.uint32]:
+        cells = sum(self._sizes) * width
+        return self._rng.bit_generator.random_raw((cells + 1) // 2).view(np.uint32)[:cells].reshape(-1, width)
+
+    def _sweep(
+        self, hidden: NDArray[np.bool_], noise: NDArray[np.uint32]
+    ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        split = self._sizes[0]
+        visible = _update(*self._visible, hidden.view(np.uint8), noise[:split])
+        return visible, _update(*self._hidden, visible.view(np.uint8), noise[split:])
+
+
+def _odds(
+    layer: Layer,
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64], NDArray[np.float64]]:
+    links = layer.couplings
+    starts, others = links.indptr.astype(np.int64), links.indices.astype(np.int64)
+    return starts, others, np.exp(2 * links.data), np.exp(2 * layer.fields)
+
+
+@numba.njit(cache=True)
+def _update(
+    starts: NDArray[np.int64],
+    others: NDArray[np.int64],
+    link_odds: NDArray[np.float64],
+    field_odds: NDArray[np.float64],
+    state: NDArray[np.uint8],
+    noise: NDArray[np.uint32],
+) -> NDArray[np.bool_]:
+    """Draw one layer given the other. Multiplying odds needs no exp, so the loops over chains vectorise."""
+    units, width = noise.shape
+    drawn = np.empty((units, width), dtype=np.bool_)
+    odds = np.empty(width)
+    for unit in range(units):
+        odds[:] = field_odds[unit]
+        for link in range(starts[unit], starts[unit + 1]):
+            other, up = others[link], link_odds[link]
+            down = 1 / up
+            for chain in range(width):
+                odds[chain] *= up if state[other, chain] else down
+        for chain in range(width):
+            uniform = noise[unit, chain] + 0.5
+            drawn[unit, chain] = uniform < odds[chain] * (2.0**32 - uniform)
+    return drawn
