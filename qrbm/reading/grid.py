@@ -1,0 +1,111 @@
+"""The form that every source is brought to: a small integer for each cell, and a list of labels."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qrbm.reading import limits
+from qrbm.reading.labels import MISSING, is_number, label_of, may_be_missing, merge_labels
+
+Codes = NDArray[np.unsignedinteger[Any]]
+BLOCK_CELLS = 1 << 20
+
+
+def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+    """Slices small enough that temporary arrays stay in the cache."""
+    step = max(1, BLOCK_CELLS // max(1, columns))
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+class Vocabulary:
+    """Gives each label a code. Code 0 is a missing cell."""
+
+    def __init__(self) -> None:
+        self.labels = [MISSING]
+        self.codes = {MISSING: 0}
+        self._spellings: dict[str, str] = {}
+
+    def encode(self, cells: Iterable[object]) -> Codes:
+        found = [self._add(str(cell)) for cell in cells]
+        limits.check_limit(len(self.labels), limits.MAX_DISTINCT_CELLS, "different values")
+        return np.array(found, np.min_scalar_type(len(self.labels)))
+
+    def spelling(self, label: str) -> str:
+        """The label as the source wrote it."""
+        return self._spellings.get(label, label)
+
+    def is_far_from_binary(self, rows: int, columns: int, known: int = 0) -> bool:
+        """More labels, after the first `known`, than binary columns and a few columns of ids can explain."""
+        return len(self.labels) - known > 4 * columns + 8 * rows + 1000
+
+    def _add(self, cell: str) -> int:
+        label = label_of(cell)
+        if label not in self.codes:
+            self.codes[label] = len(self.labels)
+            self.labels.append(label)
+        if label != cell and label and not is_number(label):
+            # The least spelling, not the first, so that the order of rows does not matter.
+            self._spellings[label] = min(cell.strip(), self._spellings.get(label, cell.strip()))
+        return self.codes[label]
+
+
+@dataclass
+class Grid:
+    codes: Codes
+    vocabulary: Vocabulary
+    row_names: Sequence[Any] | NDArray[Any]
+    """What an error calls each row."""
+    names: list[str] | None = None
+    first_row: list[str] | None = None
+    """A row above `codes` that is either the header or a sample."""
+    first_row_name: int = 0
+    preferred: dict[int, str] = field(default_factory=dict)
+    """The label that the source itself ranks higher, by column."""
+    notes: list[str] = field(default_factory=list)
+    cut_short: bool = False
+    """Reading stopped early, because the table is far from binary."""
+
+    @cached_property
+    def column_labels(self) -> list[tuple[str, ...]]:
+        """Each column's labels, without the missing one. Labels that stand for the same are merged."""
+        labels = self.vocabulary.labels
+        top = np.iinfo(self.codes.dtype).max
+        high = self.codes.max(axis=0, initial=0)
+        low = np.full_like(high, top)
+        blocks = [self.codes[rows] for rows in row_blocks(*self.codes.shape)]
+        for block in blocks:
+            # Subtracting 1 wraps the missing code round to the top.
+            np.minimum(low, (block - 1).min(axis=0), out=low)
+        low += 1
+        crowded = np.zeros(len(high), bool)
+        for block in blocks:
+            crowded |= ((block > low) & (block < high)).any(axis=0)
+        pairs = list(zip(low.tolist(), high.tolist(), strict=True))
+        shared = {pair: tuple(labels[code] for code in sorted(set(pair)) if code) for pair in set(pairs)}
+        doubtful = {pair for pair, held in shared.items() if any(map(may_be_missing, held))}
+        return [
+            self._merge(column) if many or pair in doubtful else shared[pair]
+            for column, (pair, many) in enumerate(zip(pairs, crowded.tolist(), strict=True))
+        ]
+
+    def take_first_row_as_sample(self) -> None:
+        first = self.vocabulary.encode(self.first_row or ())
+        self.codes = np.vstack([first, self.codes])
+        self.row_names = np.concatenate([[self.first_row_name], self.row_names]).astype(np.int64)
+        self.first_row = None
+        vars(self).pop("column_labels", None)
+
+    def _merge(self, column: int) -> tuple[str, ...]:
+        cells = self.codes[:, column]
+        held = tuple(self.vocabulary.labels[code] for code in np.unique(cells).tolist() if code)
+        if len(held) > 16:  # ids or measurements, which no merging makes binary
+            return held
+        merged = merge_labels(held)
+        for label, meaning in merged.items():
+            if label != meaning:
+                cells[cells == self.vocabulary.codes[label]] = self.vocabulary.codes[meaning]
+        return tuple(label for label in held if merged[label] == label)

@@ -1,0 +1,84 @@
+"""What one cell means: a missing value, a number or a word, and which of two labels is +1."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+MISSING = ""
+_MISSING_SPELLINGS = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "\\n", "?", "."}
+# These are also real labels, as in none/some and -/+.
+_SOMETIMES_MISSING = {"none", "-"}
+
+# Each pair is (−1, +1). The first pair that holds a label gives its partner in a constant column.
+KNOWN_PAIRS = tuple(
+    (pair.split("/")[0], pair.split("/")[1])
+    for pair in (
+        *("0/1", "-1/1", "1/2", "no/yes", "n/y", "false/true", "f/t", "off/on", "-/+", "neg/pos"),
+        *("negative/positive", "absent/present", "down/up", "low/high", "disagree/agree", "nay/yea"),
+        *("nay/aye", "against/for", "fail/pass", "incorrect/correct", "wrong/right", "wrong/correct"),
+        *("inactive/active", "failure/success", "nein/ja", "non/oui", "falsch/wahr", "faux/vrai"),
+    )
+)
+KNOWN_LABELS = frozenset(label for pair in KNOWN_PAIRS for label in pair)
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?\d,00?")
+_NOT_A_VALUE = re.compile(
+    r"[-+]?inf(inity)?|#(div/0!|value!|ref!|name\?|num!|null!)|[-+]?[01](,0)?([ \t;|]+[-+]?[01](,0)?)+"
+)
+
+
+def label_of(cell: object) -> str:
+    """The one spelling of all cells that mean the same: 1, 1.0 and +1, or Yes and yes."""
+    text = unicodedata.normalize("NFKC", str(cell)).strip().replace("−", "-")
+    folded = text.casefold()
+    if folded in _MISSING_SPELLINGS:
+        return MISSING
+    if _NUMBER.fullmatch(folded):
+        number = float(folded.replace(",", "."))
+        if abs(number) >= 2**53:  # long ids would collide as floats
+            return folded
+        return str(int(number)) if number.is_integer() else repr(number)
+    # Case alone tells short codes apart, such as the alleles A and a.
+    return text if len(text) <= 2 and folded not in KNOWN_LABELS else folded
+
+
+def is_number(label: str) -> bool:
+    return _NUMBER.fullmatch(label) is not None
+
+
+def is_broken(label: str) -> bool:
+    """Infinity, a spreadsheet error, or several cells that another separator joins."""
+    return _NOT_A_VALUE.fullmatch(label) is not None
+
+
+def loosely(label: str) -> str:
+    return {"true": "1", "false": "0"}.get(label, label.casefold())
+
+
+def is_known_pair(labels: Collection[str]) -> bool:
+    return len(labels) == 2 and (tuple(labels) in KNOWN_PAIRS or tuple(labels)[::-1] in KNOWN_PAIRS)
+
+
+def may_be_missing(label: str) -> bool:
+    return label in _SOMETIMES_MISSING
+
+
+def merge_labels(labels: Collection[str]) -> dict[str, str]:
+    """Map one column's labels to those that they stand for, where the column as a whole shows it."""
+    merged = {label: label for label in labels}
+    others = [label for label in labels if not may_be_missing(label)]
+    if is_known_pair(others) or (others and all(loosely(label) in ("-1", "0", "1") for label in others)):
+        merged.update(dict.fromkeys(set(labels) - set(others), MISSING))
+    if len(set(merged.values()) - {MISSING}) > 2:
+        spelling = {loosely(label): label for label in sorted(merged.values(), reverse=True)}
+        merged = {label: spelling[loosely(meaning)] for label, meaning in merged.items()}
+    return merged
+
+
+def in_order(first: str, second: str) -> tuple[str, str]:
+    """Two labels as (−1, +1): a known pair, else by size, else by the alphabet."""
+    if is_known_pair((first, second)):
+        return (first, second) if (first, second) in KNOWN_PAIRS else (second, first)
+    if is_number(first) and is_number(second):
+        return (first, second) if float(first) < float(second) else (second, first)
+    low, high = sorted((first, second), key=lambda label: (label != "none", label.casefold(), label))
+    return low, high

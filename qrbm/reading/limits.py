@@ -1,0 +1,20 @@
+"""The largest input that the reader accepts."""
+
+from qrbm.errors import TooLargeError
+
+MAX_CELLS = 1_000_000_000
+MAX_COLUMNS = 1_000_000
+MAX_DISTINCT_CELLS = 10_000_000
+MAX_LINE_CHARACTERS = 64_000_000
+MAX_WORKBOOK_CELLS = 50_000_000
+MAX_WORKBOOK_BYTES = 2_000_000_000
+
+
+def check_limit(amount: int, limit: int, what: str) -> None:
+    if amount > limit:
+        raise TooLargeError(f"the data has more than {limit:,} {what}, which is the limit; use a part of it")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    check_limit(columns, MAX_COLUMNS, "columns")
+    check_limit(rows * columns, MAX_CELLS, "cells")
