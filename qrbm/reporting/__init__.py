@@ -1,0 +1,1 @@
+"""Showing and saving a `Result`. Users' names stay text in every form."""

@@ -1,0 +1,36 @@
+"""Making users' text harmless in a terminal, an XML file or a spreadsheet."""
+
+import re
+from collections.abc import Callable, Sequence
+
+# Control codes, marks that reverse the direction of text, and the code points that XML forbids.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\n]")
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+
+
+def visible(text: str, keep: str = "") -> str:
+    """Write each unsafe character, except those in `keep`, as its Python escape."""
+    return _UNSAFE.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
+
+
+def for_file(text: str) -> str:
+    return visible(text, keep="\t\n")
+
+
+def for_spreadsheet(text: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
+    text = for_file(text)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def rename(names: Sequence[str], escape: Callable[[str], str]) -> dict[str, str]:
+    """Escape the names, without letting two nodes become one."""
+    renamed = {name: escape(name) for name in names}
+    taken = {name for name in names if renamed[name] == name}
+    for name, escaped in renamed.items():
+        if escaped != name:
+            while renamed[name] in taken:
+                renamed[name] += "_"
+            taken.add(renamed[name])
+    return renamed

@@ -1,0 +1,152 @@
+"""What the terminal and the notebook say about a result, as plain text that each then escapes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from qrbm.reporting.record import plain
+from qrbm.result import Result
+
+MOST_EDGES = 500
+_MOST_NAMES = 40
+_COST_NAMES = {
+    "searches": "searches",
+    "rounds": "rounds (one shot each)",
+    "grover_iterations": "Grover iterations",
+    "checks": "candidates checked",
+    "sample_queries": "sample queries (not gates)",
+    "circuit_queries": "  by circuits",
+    "controller_queries": "  by the controller",
+    "scan_queries": "queries of a classical scan",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    """A titled table. One without `headings` lists facts, or lines if it has one column."""
+
+    title: str
+    rows: Sequence[Sequence[str]]
+    headings: Sequence[str] = ()
+    numeric: Sequence[int] = ()
+    """The columns to align on the right."""
+    footer: str = ""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def headline(result: Result) -> str:
+    return (
+        f"{counted(len(result.edges), 'edge')} among {counted(len(result.nodes), 'node')}, "
+        f"from {counted(result.sample_count, 'sample')}"
+    )
+
+
+def sections(result: Result) -> list[Section]:
+    cost = result.cost.to_dict()
+    everything = (
+        _edges(result),
+        Section("Nodes", list(_node_facts(result))),
+        Section("Notes", [(note,) for note in result.notes]),
+        Section("Run", list(_run_facts(result))),
+        Section("Cost", [(name, f"{cost[key]:,}") for key, name in _COST_NAMES.items()], numeric=(1,)),
+        Section("Device", list(_device_facts(plain(result.device)))),
+        _trace(result),
+    )
+    return [section for section in everything if section.rows]
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more
+
+
+def _edges(result: Result) -> Section:
+    strongest = sorted(result.edges, key=lambda edge: -edge.strength)[:MOST_EDGES]
+    rows = [
+        (
+            edge.source,
+            edge.target,
+            "+" if edge.sign > 0 else "-",
+            f"{edge.strength:.3f}",
+            "<1e-300" if edge.p_value < 1e-300 else f"{edge.p_value:.2g}",
+        )
+        for edge in strongest
+    ]
+    hidden = len(result.edges) - len(rows)
+    footer = f"and {counted(hidden, 'weaker edge')}; save the result to see them all" if hidden else ""
+    return Section("Edges", rows, ("node", "node", "sign", "strength", "p-value"), (2, 3, 4), footer)
+
+
+def _node_facts(result: Result) -> Iterator[tuple[str, str]]:
+    if len(result.neighborhoods) < len(result.nodes):
+        yield "asked for", f"{_listed(list(result.neighborhoods))}; edges between other nodes were not sought"
+    if isolated := result.isolated:
+        yield "isolated", _listed(isolated)
+    by_label = defaultdict(list)
+    for name, label in result.positive.items():
+        by_label[label].append(name)
+    groups = sorted(by_label.items(), key=lambda group: -len(group[1]))
+    for rank, (label, names) in enumerate(groups[:_MOST_NAMES]):
+        where = _listed(names)
+        if len(names) == len(result.nodes):
+            where = "every column"
+        elif rank == 0 and len(names) > 8 and len(result.positive) == len(result.nodes):
+            where = "every column not named below"
+        yield "" if rank else "+1 is", f'"{label}" in {where}'
+    if len(groups) > _MOST_NAMES:
+        yield "", f"and {counted(len(groups) - _MOST_NAMES, 'other label')}; save the result to see them all"
+
+
+def _run_facts(result: Result) -> Iterator[tuple[str, str]]:
+    yield "method", f"{result.method}, {result.rule} rule"
+    yield "backend", result.backend
+    if result.construction is not None:
+        word = "all samples" if result.word is None else counted(result.word, "sample")
+        yield "construction", f"{result.construction}, {result.uncompute} uncomputation, {word} per lookup"
+        yield "stopping", str(result.stopping)
+        if result.failure_bound is None:
+            yield "failure bound", "none: the bound assumes noiseless rounds"
+        else:
+            bound = f"{result.failure_bound:.3g}"
+            yield "failure bound", f"{bound} that any search missed its maximum, assuming noiseless rounds"
+    yield "seed", str(result.seed)
+
+
+def _device_facts(report: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in report.items():
+        name = prefix + key.replace("_", " ")
+        if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+            yield from _device_facts(
+                {str(number): _shown(item) for number, item in enumerate(value, 1)}, f"{name} "
+            )
+        elif isinstance(value, dict):
+            yield from _device_facts(value, f"{name}: ")
+        else:
+            yield name, _shown(value)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key.replace('_', ' ')} {_shown(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return _listed([f"({_shown(item)})" if isinstance(item, list) else _shown(item) for item in value])
+    return f"{value:.4g}" if isinstance(value, float) else "none" if value is None else str(value)
+
+
+def _trace(result: Result) -> Section:
+    rows = [
+        (
+            step.node,
+            str(step.search),
+            "(none)" if step.to_beat is None else step.to_beat,
+            str(step.iterations),
+            "(padding)" if step.outcome is None else step.outcome,
+            "won" if step.won else "missed",
+        )
+        for step in result.trace
+    ]
+    return Section("Trace", rows, ("node", "search", "to beat", "iterations", "measured", "round"), (1, 3))

@@ -1,0 +1,38 @@
+"""A result in the terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from qrbm.reporting.escaping import visible
+from qrbm.reporting.summary import Section, headline, sections
+from qrbm.result import Result
+
+
+def print_result(result: Result, console: Console) -> None:
+    console.print(Text(headline(result), style="bold"))
+    for section in sections(result):
+        console.print(Text(f"\n{section.title}", style="bold"))
+        console.print(Padding.indent(_table(section, console.encoding), 2))
+        if section.footer:
+            console.print(Text(f"  {section.footer}"))
+
+
+def _table(section: Section, encoding: str) -> Table:
+    table = Table(
+        box=box.SIMPLE_HEAD if section.headings else None,
+        show_header=bool(section.headings),
+        show_edge=False,
+        pad_edge=False,
+    )
+    for column, heading in enumerate(section.headings or [""] * len(section.rows[0])):
+        numeric = column in section.numeric
+        table.add_column(heading, justify="right" if numeric else "left", overflow="fold", no_wrap=numeric)
+    for row in section.rows:
+        # Text objects are never read as markup or emoji codes.
+        table.add_row(
+            *(Text(visible(cell).encode(encoding, "backslashreplace").decode(encoding)) for cell in row)
+        )
+    return table
