@@ -43,7 +43,7 @@ def configurations(samples: Samples, node: int, given: Sequence[int]) -> Strata:
 def all_plus(samples: Samples, node: int, given: Sequence[int]) -> Strata:
     """Lemma 1: the single stratum M_S, whose second group is M_{S∪{u}}."""
     outside = (samples.columns[list(given)] <= 0).any(axis=0)
-    rows, sizes = _sort(outside.astype(np.uint32), 1, samples.columns[node])
+    rows, sizes = _sort(np.asarray(outside, dtype=np.uint32), 1, samples.columns[node])
     return Strata(rows, sizes[sizes.any(axis=1)], (len(given) + 1) * len(samples))
 
 

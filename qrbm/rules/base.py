@@ -1,10 +1,11 @@
 """What the greedy loop asks of a rule, and what it hands back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
+from qrbm.rules.significance import Evidence
 from qrbm.samples import Samples
 from qrbm.scores import Score
 
@@ -33,8 +34,7 @@ class Link(NamedTuple):
 
     first: int
     second: int
-    z: float
-    correlation: float
+    evidence: Evidence
 
 
 class Verdict(NamedTuple):
@@ -47,8 +47,14 @@ class Verdict(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Rule(ABC):
     name: ClassVar[str]
+    patience: ClassVar[int] = 0
+    """How many winners may be turned down before the growth ends. Later searches condition on them too."""
 
     samples: Samples
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A fresh copy leaves the cached transpose behind, which halves what a worker is sent.
+        return {**vars(self), "samples": replace(self.samples)}
 
     @abstractmethod
     def score(self, node: int, given: Sequence[int]) -> Score:
@@ -56,7 +62,7 @@ class Rule(ABC):
 
     @abstractmethod
     def admits(self, node: int, winner: int, given: Sequence[int]) -> bool:
-        """Whether the winner joins S. If not, the growth ends."""
+        """Whether the winner joins S."""
 
     @abstractmethod
     def prune(self, node: int, grown: Sequence[int]) -> list[int]:
@@ -69,3 +75,19 @@ class Rule(ABC):
 
 def without(members: Sequence[int], member: int) -> list[int]:
     return [other for other in members if other != member]
+
+
+def prune_weakest(
+    grown: Sequence[int], strength: Callable[[int, list[int]], float], least: float
+) -> list[int]:
+    """Drop the weakest member until each has the least strength, given the others.
+
+    One at a time, because two members that stand in for each other both look weak while the other stays.
+    """
+    members = list(grown)
+    while members:
+        strengths = [strength(member, without(members, member)) for member in members]
+        if min(strengths) >= least:
+            break
+        del members[strengths.index(min(strengths))]
+    return members

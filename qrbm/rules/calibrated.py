@@ -1,19 +1,23 @@
-"""The calibrated rule: thresholds that an exact test reads from the data."""
+"""The calibrated rule: Algorithms 1 to 4 with thresholds that an exact test reads from the data."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
-from qrbm.rules.base import Neighborhood, Rule, Verdict, without
-from qrbm.rules.pairs import pairs_in, pool
-from qrbm.rules.significance import evidence, p_value
+from qrbm.rules.base import Link, Neighborhood, Rule, Verdict, prune_weakest
+from qrbm.rules.pairs import PairTests, pairs_in
+from qrbm.rules.selection import count_hypotheses, draft_graph, select, select_beside
+from qrbm.rules.significance import critical_z, evidence, scarcity_notes
 from qrbm.scores import Influence, Magnitude, Score, Standardized
 
-LEVEL = 0.05
+GROWTH_LEVEL = 0.1
+"""The chance that a search admits a winner when no neighbour is left."""
 TOY_SAMPLES = 32
+"""Up to this many samples the rule ranks by |Cov|, whose circuits fit small simulators and devices."""
+SUPPORT = 10
+"""A candidate with fewer samples than this reaches an influence of 1 by chance."""
 
 
-@dataclass(frozen=True, eq=False)
-class CalibratedRule(Rule):
+class CalibratedCovariance(Rule):
     name = "calibrated"
 
     def score(self, node: int, given: Sequence[int]) -> Score:
@@ -21,32 +25,62 @@ class CalibratedRule(Rule):
         return kind.read(self.samples, node, given)
 
     def admits(self, node: int, winner: int, given: Sequence[int]) -> bool:
-        return p_value(evidence(self.samples, node, winner, given).z) <= 2 * LEVEL / self.samples.nodes
+        return self._strength(node, winner, given) >= self._least_strength
 
     def prune(self, node: int, grown: Sequence[int]) -> list[int]:
-        members = list(grown)
-        while members:
-            weakest = min(members, key=lambda v: abs(evidence(self.samples, node, v, without(members, v)).z))
-            if self.admits(node, weakest, without(members, weakest)):
-                break
-            members.remove(weakest)
-        return members
+        return prune_weakest(grown, partial(self._strength, node), self._least_strength)
 
     def judge(self, found: Mapping[int, Neighborhood]) -> Verdict:
-        members = {node: neighborhood.members for node, neighborhood in found.items()}
-        links, queries = pool(self.samples, pairs_in(members), members)
-        pairs = self.samples.nodes * (self.samples.nodes - 1) // 2
-        harmonic = sum(1 / rank for rank in range(1, min(pairs, 10**6) + 1))
-        links.sort(key=lambda link: -abs(link.z))
-        while links and p_value(links[-1].z) > LEVEL / pairs * max(1, len(links) / harmonic):
-            links.pop()
-        neighbors: dict[int, list[int]] = {node: [] for node in found}
-        for link in links:
-            neighbors.get(link.first, []).append(link.second)
-            neighbors.get(link.second, []).append(link.first)
-        return Verdict(links, neighbors, [], queries)
+        """Draft a graph from the learners' sets, then test every winner again, given the draft."""
+        nodes, tests = self.samples.nodes, PairTests(self.samples)
+        pairs = pairs_in({node: neighborhood.winners for node, neighborhood in found.items()})
+        links = tests.pool(pairs, {node: neighborhood.members for node, neighborhood in found.items()})
+        edges = select(self._plausible(links), count_hypotheses(nodes, len(found)))
+        if edges:
+            draft = draft_graph(edges)
+            links = tests.pool(pairs, {node: list(draft[node]) for node in found})
+            edges = select_beside(self._plausible(links), draft, nodes, found)
+        notes = scarcity_notes(self.samples)
+        if one_ended := sum(edge.first not in found or edge.second not in found for edge in edges):
+            notes.append(
+                f"{one_ended} of {len(edges)} edges were judged from one end only, because the other end "
+                "was not learned; a run on all nodes may differ on weak edges"
+            )
+        return Verdict(edges, _neighbors(found, edges), notes, tests.queries)
+
+    @property
+    def _least_strength(self) -> float:
+        return critical_z(GROWTH_LEVEL / self.samples.nodes)
+
+    def _strength(self, node: int, other: int, given: Sequence[int]) -> float:
+        return self._orient(evidence(self.samples, node, other, given).z)
+
+    def _plausible(self, links: Iterable[Link]) -> list[Link]:
+        return [link for link in links if self._orient(link.evidence.z) > 0]
+
+    @staticmethod
+    def _orient(z: float) -> float:
+        return abs(z)
 
 
-class CalibratedInfluence(CalibratedRule):
+class CalibratedInfluence(CalibratedCovariance):
+    """Searches by influence, on the samples with X_S all +1, and tests on every stratum."""
+
+    # Where X_S is all +1, u is nearly always +1 too, so noise often outscores the last neighbours.
+    patience = 3
+
     def score(self, node: int, given: Sequence[int]) -> Score:
-        return Influence.read(self.samples, node, given, support=min(10, max(1, len(self.samples) // 8)))
+        support = min(SUPPORT, max(len(self.samples) // 8, 1))
+        return Influence.read(self.samples, node, given, support=support)
+
+    @staticmethod
+    def _orient(z: float) -> float:
+        return z
+
+
+def _neighbors(nodes: Iterable[int], edges: Iterable[Link]) -> dict[int, list[int]]:
+    neighbors: dict[int, list[int]] = {node: [] for node in nodes}
+    for first, second, _ in edges:
+        neighbors.get(first, []).append(second)
+        neighbors.get(second, []).append(first)
+    return neighbors

@@ -1,4 +1,4 @@
-"""The paper's rule: fixed thresholds on the signed scores, compared as exact fractions."""
+"""The paper's rule: a fixed threshold on the signed scores, compared as exact fractions."""
 
 from abc import abstractmethod
 from collections import Counter
@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from qrbm.rules.base import Neighborhood, Rule, Verdict, without
-from qrbm.rules.pairs import pairs_in, pool
+from qrbm.rules.base import Neighborhood, Rule, Verdict, prune_weakest, without
+from qrbm.rules.pairs import PairTests, pairs_in
+from qrbm.rules.significance import critical_z, evidence, pair_level, scarcity_notes
 from qrbm.samples import Samples
 from qrbm.scores import Covariance, Influence, Score
 from qrbm.strata import all_plus, cross_tables
@@ -35,19 +36,37 @@ def covariance(samples: Samples, node: int, other: int, given: Sequence[int]) ->
 class PaperRule(Rule):
     name = "paper"
 
-    threshold: Fraction
+    threshold: Fraction | None
+    """η or τ. Without one, the exact test prunes."""
+    steps: int | None
 
     @abstractmethod
     def gain(self, node: int, other: int, given: Sequence[int]) -> Fraction:
         """What the threshold is compared with."""
 
+    @abstractmethod
+    def prune_at(self, threshold: Fraction, node: int, grown: Sequence[int]) -> list[int]:
+        """The pruning step as printed."""
+
+    def admits(self, node: int, winner: int, given: Sequence[int]) -> bool:
+        gain = self.gain(node, winner, given)
+        return gain > 0 if self.threshold is None else gain >= self.threshold
+
     def prune(self, node: int, grown: Sequence[int]) -> list[int]:
-        return [other for other in grown if self.gain(node, other, without(grown, other)) >= self.threshold]
+        if self.threshold is not None:
+            return self.prune_at(self.threshold, node, grown)
+        least = critical_z(pair_level(self.samples.nodes))
+        return prune_weakest(grown, lambda other, rest: evidence(self.samples, node, other, rest).z, least)
 
     def judge(self, found: Mapping[int, Neighborhood]) -> Verdict:
         members = {node: neighborhood.members for node, neighborhood in found.items()}
-        links, queries = pool(self.samples, pairs_in(members), members)
-        return Verdict(links, members, [], queries)
+        tests = PairTests(self.samples)
+        links = tests.pool(pairs_in(members), members)
+        notes = []
+        if self.threshold is None:
+            notes = ["no threshold was given, so a significance test did the pruning"]
+            notes += scarcity_notes(self.samples)
+        return Verdict(links, members, notes, tests.queries)
 
 
 class PaperInfluence(PaperRule):
@@ -57,11 +76,16 @@ class PaperInfluence(PaperRule):
         return Influence.read(self.samples, node, given)
 
     def admits(self, node: int, winner: int, given: Sequence[int]) -> bool:
-        return True
+        # k = d₂ log(4/η) needs the unknown degree. Influence is submodular, so without a k we can stop
+        # once the best gain is below η: no later member would survive the pruning.
+        return self.steps is not None or super().admits(node, winner, given)
 
     def gain(self, node: int, other: int, given: Sequence[int]) -> Fraction:
         after, before = influence(self.samples, node, [*given, other]), influence(self.samples, node, given)
         return Fraction() if after is None or before is None else after - before
+
+    def prune_at(self, threshold: Fraction, node: int, grown: Sequence[int]) -> list[int]:
+        return [other for other in grown if self.gain(node, other, without(grown, other)) >= threshold]
 
 
 class PaperCovariance(PaperRule):
@@ -70,8 +94,12 @@ class PaperCovariance(PaperRule):
     def score(self, node: int, given: Sequence[int]) -> Score:
         return Covariance.read(self.samples, node, given)
 
-    def admits(self, node: int, winner: int, given: Sequence[int]) -> bool:
-        return self.gain(node, winner, given) >= self.threshold
-
     def gain(self, node: int, other: int, given: Sequence[int]) -> Fraction:
         return covariance(self.samples, node, other, given)
+
+    def prune_at(self, threshold: Fraction, node: int, grown: Sequence[int]) -> list[int]:
+        members = list(grown)
+        for other in grown:
+            if self.gain(node, other, without(members, other)) < threshold:
+                members.remove(other)
+        return members

@@ -1,4 +1,4 @@
-"""The exact conditional test of independence in stratified 2 × 2 tables (Birch 1964).
+"""The exact conditional test of independence in stratified 2 × 2 tables.
 
 Given each table's margins, its corner cell is hypergeometric. The sum of those cells is the statistic of
 the Cochran–Mantel–Haenszel test. We convolve its exact law, because the usual normal approximation is far
@@ -12,10 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-from scipy.special import ndtri_exp
+from scipy.special import ndtri, ndtri_exp
 
 from qrbm.samples import Samples
 from qrbm.strata import cross_tables
+
+LEVEL = 0.05
+"""The chance of any edge among independent columns."""
 
 # Terms below this share of the largest one are dropped.
 _NEGLIGIBLE = 1e-12
@@ -29,6 +32,10 @@ class Evidence:
     """The normal deviate with the same tail as the test's mid-p value. Its sign is the dependence's."""
     correlation: float
     """The correlation of the two nodes about their means in each stratum."""
+    information: float
+    """The statistic's variance under independence. It is 0 if no stratum has both values of both nodes."""
+    used: int
+    """The samples that are complete for all the nodes."""
 
 
 def evidence(samples: Samples, node: int, other: int, given: Sequence[int]) -> Evidence:
@@ -37,8 +44,9 @@ def evidence(samples: Samples, node: int, other: int, given: Sequence[int]) -> E
 
 
 def evidence_in(tables: NDArray[np.int64]) -> Evidence:
-    correlation, log_tail = _test(tables)
-    return Evidence(math.copysign(max(-ndtri_exp(log_tail), 0.0), correlation), correlation)
+    correlation, variance, log_tail = _test(tables)
+    z = math.copysign(max(-ndtri_exp(log_tail), 0.0), correlation)
+    return Evidence(z, correlation, variance, int(tables.sum()))
 
 
 def p_value(z: float) -> float:
@@ -46,9 +54,30 @@ def p_value(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
 
+def critical_z(level: float) -> float:
+    """The inverse of `p_value`."""
+    return -float(ndtri(level / 2))
+
+
+def pair_level(nodes: int) -> float:
+    """One pair's equal share of the level."""
+    return LEVEL / max(math.comb(nodes, 2), 1)
+
+
+def scarcity_notes(samples: Samples) -> list[str]:
+    """Say so if even two identical, balanced columns could not pass the test."""
+    count = len(samples)
+    if samples.nodes < 2 or _log_choose(count, count // 2) >= -math.log(pair_level(samples.nodes)):
+        return []
+    return [
+        f"{count} samples are too few for any pair to pass the significance test; "
+        "set --threshold to use the paper's rule, which has no test"
+    ]
+
+
 @njit(cache=True)
-def _test(tables: NDArray[np.int64]) -> tuple[float, float]:
-    """The partial correlation, and the log of the one-sided mid-p value in its direction."""
+def _test(tables: NDArray[np.int64]) -> tuple[float, float, float]:
+    """The partial correlation, the null variance, and the log of the one-sided mid-p value."""
     margins = np.empty((len(tables), 3), dtype=np.int64)
     kept = corner = 0
     covariance = first_spread = second_spread = variance = 0.0
@@ -63,14 +92,14 @@ def _test(tables: NDArray[np.int64]) -> tuple[float, float]:
             corner += table[1, 1]
             kept += 1
     if covariance == 0:
-        return 0.0, math.log(0.5)
+        return 0.0, variance, math.log(0.5)
     margins = margins[:kept]
     if covariance < 0:
         # Recoding the second node turns the lower tail into an upper one.
         corner = margins[:, 1].sum() - corner
         margins[:, 2] = margins[:, 0] - margins[:, 2]
     correlation = covariance / math.sqrt(first_spread * second_spread)
-    return correlation, _log_upper_tail(margins, corner, min(abs(covariance) / variance, 2.0))
+    return correlation, variance, _log_upper_tail(margins, corner, min(abs(covariance) / variance, 2.0))
 
 
 @njit(cache=True)

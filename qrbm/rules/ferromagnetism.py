@@ -1,0 +1,77 @@
+"""Refuse data that no ferromagnetic RBM could have given.
+
+By Griffiths' inequalities, such a model has no negative mean and no negative covariance.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy.special import bdtr
+
+from qrbm.errors import InputError
+from qrbm.packing import Bits, packed_columns, popcount
+from qrbm.rules.significance import critical_z, evidence
+from qrbm.samples import Samples
+
+LEVEL = 1e-4
+"""The chance that either check refuses samples of a ferromagnetic model."""
+# A table with more pairs of words than this picks its suspects from a part of the samples.
+_MOST_WORDS = 1 << 30
+_SUSPECTS = 32
+
+
+def require_ferromagnetic(samples: Samples) -> None:
+    plus, minus = packed_columns(samples, 1), packed_columns(samples, -1)
+    pairs = max(math.comb(samples.nodes, 2), 1)
+    words = max(_MOST_WORDS // pairs // 8, 1) * 8
+    partners, deviates = _most_opposed(plus[:, :words].copy(), minus[:, :words].copy(), samples.complete)
+    for node in np.argsort(deviates)[:_SUSPECTS].tolist():
+        other = int(partners[node])
+        if deviates[node] < 0 and evidence(samples, node, other, ()).z < -critical_z(LEVEL / pairs):
+            raise InputError(
+                f"influence needs ferromagnetic data, but {samples.names[other]!r} and "
+                f"{samples.names[node]!r} depend on each other negatively; use --method covariance"
+            )
+    ups, downs = (np.bitwise_count(bits).sum(axis=1, dtype=np.int64) for bits in (plus, minus))
+    # A constant column is set aside, whichever value it has.
+    tails = np.where(ups > 0, bdtr(ups, ups + downs, 0.5), 1.0)
+    if tails.min() < LEVEL / 2 / samples.nodes:
+        node = int(tails.argmin())
+        raise InputError(
+            f"influence needs ferromagnetic data, in which +1 is the commoner value, but "
+            f"{samples.names[node]!r} is +1 in only {ups[node]:,} of {ups[node] + downs[node]:,} samples; "
+            "use --method covariance"
+        )
+
+
+@njit(cache=True, error_model="numpy")
+def _most_opposed(plus: Bits, minus: Bits, complete: bool) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """For each column, the earlier one with the most negative covariance in standard errors, and that."""
+    nodes, words = plus.shape
+    partners, deviates = np.zeros(nodes, dtype=np.int64), np.zeros(nodes)
+    observed = plus | minus
+    ups = np.zeros(nodes, dtype=np.int64)
+    for node in range(nodes):
+        size = 0
+        for word in range(words):
+            ups[node] += popcount(plus[node, word])
+            size += popcount(observed[node, word])
+        worst = 0.0
+        for other in range(node):
+            both, first, second = 0, ups[node], ups[other]
+            for word in range(words):
+                both += popcount(plus[node, word] & plus[other, word])
+            if not complete:
+                size = first = second = 0
+                for word in range(words):
+                    size += popcount(observed[node, word] & observed[other, word])
+                    first += popcount(plus[node, word] & observed[other, word])
+                    second += popcount(observed[node, word] & plus[other, word])
+            excess = float(both * size - first * second)
+            spread = float(first * (size - first)) * float(second * (size - second))
+            if excess * abs(excess) * size < worst * spread:
+                worst, partners[node] = excess * abs(excess) * size / spread, other
+        deviates[node] = -math.sqrt(-worst)
+    return partners, deviates

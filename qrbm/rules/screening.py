@@ -1,0 +1,138 @@
+"""Set constant columns and copies aside before the searches.
+
+Given its copy a node is constant, so the copy would hide every other neighbour.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import chain, combinations
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from qrbm.errors import TooLargeError
+from qrbm.packing import Bits, packed_columns, popcount
+from qrbm.rules.significance import Evidence, critical_z, evidence, pair_level
+from qrbm.samples import Samples
+
+MAX_COPY_PAIRS = 100_000
+# Columns that agree on a few shared samples may only be strongly dependent.
+_LEAST_SHARED = 100
+
+Family = tuple[tuple[int, int], ...]
+"""A searched column and then its copies, each as a position in the user's table and a sign."""
+
+
+@dataclass(frozen=True)
+class Screening:
+    """How the searched table stands to the user's."""
+
+    names: tuple[str, ...]
+    families: tuple[Family, ...]
+    """One for each searched column."""
+    copies: tuple[tuple[int, int, Evidence], ...] = ()
+    """The pairs within each family."""
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def keeping_all(cls, samples: Samples) -> "Screening":
+        return cls(samples.names, tuple(((node, 1),) for node in range(samples.nodes)))
+
+
+def screen(samples: Samples) -> tuple[Samples, Screening]:
+    plus, minus = packed_columns(samples, 1), packed_columns(samples, -1)
+    varies = plus.any(axis=1) & minus.any(axis=1)
+    least = critical_z(pair_level(int(varies.sum())))
+
+    families: dict[int, list[tuple[int, int]]] = {}
+    chance = []
+    for first, *others in _identical(plus, minus, np.flatnonzero(varies).tolist()):
+        # Two rare columns of a short table are often identical by chance.
+        if others and abs(evidence(samples, first[0], others[0][0], ()).z) < least:
+            chance += [node for node, _ in (first, *others)]
+            families |= {node: [(node, 1)] for node, _ in (first, *others)}
+        else:
+            families[first[0]] = [first, *others]
+    if not samples.complete:
+        for node, copy in _agreeing(plus, minus, list(families)):
+            if (
+                node in families
+                and copy in families
+                and abs(z := evidence(samples, node, copy, ()).z) >= least
+            ):
+                families[node] += [(other, sign if z > 0 else -sign) for other, sign in families.pop(copy)]
+
+    kept = sorted(families)
+    groups = [sorted(node for node, _ in families[first]) for first in kept if len(families[first]) > 1]
+    if sum(math.comb(len(group), 2) for group in groups) > MAX_COPY_PAIRS:
+        raise TooLargeError(
+            f"more than {MAX_COPY_PAIRS:,} pairs of columns are copies of each other, such as "
+            f"{_listed(samples, max(groups, key=len))}; keep one column of each kind"
+        )
+    copies = [(*pair, evidence(samples, *pair, ())) for group in groups for pair in combinations(group, 2)]
+    findings = {
+        "constant columns stay as isolated nodes": np.flatnonzero(~varies).tolist(),
+        "identical or complementary columns are joined, and share their neighbours": [*chain(*groups)],
+        "these columns have identical or complementary copies, which in so few samples may be chance": chance,
+    }
+    notes = tuple(f"{text}: {_listed(samples, nodes)}" for text, nodes in findings.items() if nodes)
+    screening = Screening(samples.names, tuple(tuple(families[node]) for node in kept), tuple(copies), notes)
+    return samples if len(kept) == samples.nodes else samples.select(kept), screening
+
+
+def _listed(samples: Samples, nodes: Sequence[int], most: int = 10) -> str:
+    shown = ", ".join(repr(samples.names[node]) for node in nodes[:most])
+    return shown + (f" and {len(nodes) - most:,} more" if len(nodes) > most else "")
+
+
+def _identical(plus: Bits, minus: Bits, nodes: Iterable[int]) -> Iterator[list[tuple[int, int]]]:
+    """Group the columns that are equal up to a sign, missing cells included."""
+    groups = defaultdict(list)
+    for node in nodes:
+        ones, others = plus[node].tobytes(), minus[node].tobytes()
+        groups[blake2b(min(ones, others) + max(ones, others)).digest()].append(
+            (node, 1 if ones < others else -1)
+        )
+    for group in groups.values():
+        yield [(node, sign * group[0][1]) for node, sign in group]
+
+
+def _agreeing(plus: Bits, minus: Bits, nodes: list[int]) -> list[tuple[int, int]]:
+    """Pair each column with the fullest one that equals it up to a sign wherever both are observed."""
+    observed = np.bitwise_count(plus | minus).sum(axis=1, dtype=np.int64)
+    order = np.array(sorted(nodes, key=lambda node: -observed[node]), dtype=np.intp)
+    originals = _originals(plus[order], minus[order], observed[order])
+    return [(int(order[first]), int(order[copy])) for copy, first in enumerate(originals) if first != copy]
+
+
+@njit(cache=True)
+def _originals(plus: Bits, minus: Bits, observed: NDArray[np.int64]) -> NDArray[np.int64]:
+    originals = np.arange(len(plus))
+    # Nearly every pair differs within its first words, so keep those together in the cache.
+    head_plus, head_minus = plus[:, :8].T.copy(), minus[:, :8].T.copy()
+    same, opposite = np.empty(len(plus), dtype=np.uint64), np.empty(len(plus), dtype=np.uint64)
+    for copy in range(len(plus)):
+        same[:copy] = opposite[:copy] = 0
+        for word in range(8):
+            up, down, ups, downs = plus[copy, word], minus[copy, word], head_plus[word], head_minus[word]
+            for first in range(copy):
+                same[first] |= up & ups[first] | down & downs[first]
+                opposite[first] |= up & downs[first] | down & ups[first]
+        for first in range(copy):
+            if (same[first] and opposite[first]) or originals[first] != first:
+                continue
+            agree = differ = 0
+            for word in range(plus.shape[1]):
+                up, down = plus[copy, word], minus[copy, word]
+                agree += popcount(up & plus[first, word] | down & minus[first, word])
+                differ += popcount(up & minus[first, word] | down & plus[first, word])
+                if agree and differ:
+                    break
+            if not (agree and differ) and agree + differ >= max(_LEAST_SHARED, observed[copy] // 2):
+                originals[copy] = first
+                break
+    return originals
