@@ -1,6 +1,7 @@
-"""Checks on numbers that users pass in."""
+"""Checks on the arguments that users pass in."""
 
 import math
+from collections.abc import Collection
 from numbers import Integral, Real
 
 from qrbm.errors import InputError, TooLargeError
@@ -22,3 +23,8 @@ def real_number(name: str, value: object, low: float, high: float, *, strict: bo
             return number
     span = f"above {low:g} and below {high:g}" if strict else f"from {low:g} to {high:g}"
     raise InputError(f"{name} must be a number {span}, not {value!r}")
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")

@@ -42,3 +42,13 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             scratch.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def check_outputs(source: StrPath, *outputs: tuple[StrPath | None, Collection[str]]) -> None:
+    """`check_output` for each path that is given, with its suffixes. No two may be the same file."""
+    targets = [
+        check_output(path, suffixes, [source]).resolve() for path, suffixes in outputs if path is not None
+    ]
+    for target in targets:
+        if targets.count(target) > 1:
+            raise InputError(f"cannot write {target} twice; give each output its own name")

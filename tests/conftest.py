@@ -27,3 +27,12 @@ def datasets():
     if "QRBM_DATASETS" not in os.environ:
         pytest.skip("QRBM_DATASETS is not set")
     return Path(os.environ["QRBM_DATASETS"])
+
+
+@pytest.fixture(autouse=True)
+def private_state(tmp_path_factory, monkeypatch):
+    """Keep default journals out of the user's own state folder."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setattr("qrbm.journal.user_state_path", lambda name: folder / name)
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder

@@ -45,5 +45,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _stop(" ".join(error.format_message().split()), 2)
     except QrbmError as error:
         _stop(str(error), 2)
-    except click.Abort:
-        _stop("interrupted", 130)
+    except click.Abort as error:
+        _stop("; ".join(["interrupted", *getattr(error.__cause__, "__notes__", [])]), 130)

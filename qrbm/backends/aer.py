@@ -1,0 +1,85 @@
+"""Rounds on Aer's statevector and matrix-product-state simulators."""
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+from qiskit import QuantumCircuit, transpile
+from qiskit_aer import AerSimulator
+
+from qrbm.backends.base import Backend, Round, Uncompute
+from qrbm.circuits.block import Block
+from qrbm.circuits.lowering import Lowering
+from qrbm.errors import BackendError
+
+_BASIS = ["x", "y", "z", "h", "s", "sdg", "t", "tdg", "p", "u", "cx", "cz", "cp", "ccx"]
+
+
+class AerBackend(Backend):
+    method: str
+    max_qubits: int
+    max_gates: int
+    """In one Grover iteration."""
+
+    def __init__(self, uncompute: Uncompute = "unitary") -> None:
+        super().__init__(uncompute)
+        self._distributions: WeakKeyDictionary[Block, dict[int, NDArray[np.float64]]] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.uncompute,)
+
+    def obstacle(self, iteration: Block) -> str | None:
+        gates = iteration.counts.total()
+        if iteration.width <= self.max_qubits and gates <= self.max_gates:
+            return None
+        return (
+            f"one Grover iteration has {iteration.width:,} qubits and {gates:,} gates, "
+            f"and {self.name} takes at most {self.max_qubits:,} and {self.max_gates:,}"
+        )
+
+    def run(self, rounds: Sequence[Round]) -> list[int]:
+        outcomes = []
+        for round_ in rounds:
+            rng = np.random.default_rng(round_.seed)
+            known = self._distributions.setdefault(round_.iteration, {})
+            # A unitary round ends in the same state each time, so one simulation serves all its shots.
+            if round_.iterations not in known or self.uncompute == "measured":
+                known[round_.iterations] = self.distribution(
+                    round_.block, int(rng.spawn(1)[0].integers(2**63))
+                )
+            outcomes.append(int(rng.choice(1 << round_.index_bits, p=known[round_.iterations])))
+        return outcomes
+
+    def distribution(self, block: Block, seed: int = 0) -> NDArray[np.float64]:
+        """The probability of each value of `index` after the block."""
+        circuit = Lowering(self.uncompute, flat=True).circuit(block)
+        circuit = for_aer(circuit)
+        circuit.save_probabilities(block.wires("index"))
+        # Aer's estimate of an MPS's memory can be absurd, and the limits above already guard it.
+        simulator = AerSimulator(method=self.method, max_memory_mb=-1, fusion_enable=False)
+        result = simulator.run(circuit, shots=1, seed_simulator=seed).result()
+        if not result.success:
+            raise BackendError(f"Aer could not run a round of {block.width} qubits: {result.status}")
+        probabilities = np.clip(result.data()["probabilities"], 0, None)
+        return probabilities / probabilities.sum()
+
+
+def for_aer(circuit: QuantumCircuit) -> QuantumCircuit:
+    """The circuit in gates that every method of Aer takes."""
+    if circuit.count_ops().keys() <= {*_BASIS, "measure", "if_else"}:
+        return circuit
+    return transpile(circuit, basis_gates=[*_BASIS, "if_else"], optimization_level=0)
+
+
+class StatevectorBackend(AerBackend):
+    name = method = "statevector"
+    max_qubits = 24
+    max_gates = 100_000
+
+
+class MpsBackend(AerBackend):
+    name = "mps"
+    method = "matrix_product_state"
+    max_qubits = 256
+    max_gates = 500_000

@@ -1,0 +1,84 @@
+"""The one interface to everything that runs a round."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from qiskit import QuantumCircuit
+
+from qrbm.circuits.block import Block
+from qrbm.circuits.grover import amplification
+from qrbm.circuits.lowering import Lowering
+from qrbm.journal import Journal
+
+Uncompute = Literal["unitary", "measured"]
+
+
+@dataclass(frozen=True)
+class Round:
+    """One shot: Hadamards, `iterations` Grover iterations, and `index` measured into `outcome`."""
+
+    iteration: Block
+    iterations: int
+    seed: int
+    """For a simulator's draw."""
+    key: tuple[int, ...]
+    """Its place in the run: the node, the search and the round."""
+
+    @property
+    def index_bits(self) -> int:
+        return self.iteration.registers["index"]
+
+    @property
+    def block(self) -> Block:
+        return amplification(self.iteration, self.iterations)
+
+    def circuit(self, lowering: Lowering) -> QuantumCircuit:
+        return lowering.circuit(self.block, measure={"index": "outcome"})
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What a run is expected to send."""
+
+    iterations: Sequence[Block]
+    """Typical Grover iterations: of a first search, and of a late one."""
+    learners: int
+    """Nodes whose searches can share a job."""
+    searches: int
+    """For each learner."""
+    candidates: int
+    failure: float
+    """Of a typical search."""
+
+
+class Backend(ABC):
+    name: str
+    word: int | None = 1
+    """The samples per lookup that suit it, or None for all at once."""
+    noisy = False
+    batched = False
+    """Whether a job has a fixed cost, so that many nodes' rounds, drawn ahead, should share one."""
+    portable = True
+    """Whether its name describes it fully, so that workers can copy it and a run can find its journal."""
+    shots = 1
+    """How often each round's circuit runs. The search sees the first shot, and the ledger counts them all."""
+
+    def __init__(self, uncompute: Uncompute = "unitary") -> None:
+        self.uncompute = uncompute
+
+    @abstractmethod
+    def obstacle(self, iteration: Block) -> str | None:
+        """Why rounds of this Grover iteration cannot run here, with its size; None if they can."""
+
+    def prepare(self, journal: Journal, forecast: Callable[[], Forecast]) -> None:  # noqa: B027
+        """Called once before the first round. A backend that costs money may refuse the run here."""
+
+    @abstractmethod
+    def run(self, rounds: Sequence[Round]) -> list[int]:
+        """The index that each round measured."""
+
+    def report(self) -> Mapping[str, Any]:
+        """What a noisy backend has to say about the rounds that it ran."""
+        return {}

@@ -1,0 +1,167 @@
+"""Blocks: immutable descriptions of circuits.
+
+A block lists its registers and its steps, each a child block on some wires with a repeat count. Gate
+counts, Qiskit circuits and the sparse simulator's code are all walks over this tree. Wires are held as
+ranges, so describing a block on a billion qubits takes no more room than a small one.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Step(NamedTuple):
+    """`block` on `wires`, `repeats` times; each repeat moves `wires[k]` on by `strides[k]`, if given."""
+
+    block: "Block"
+    wires: tuple[int | range, ...]
+    inverted: bool = False
+    repeats: int = 1
+    strides: tuple[int, ...] = ()
+
+    def inverse(self) -> "Step":
+        return Step(self.block, self.wires, not self.inverted, self.repeats, self.strides)
+
+    def placements(self) -> Iterator[list[int]]:
+        """The wires of each repeat, in the order in which they run."""
+        for repeat in reversed(range(self.repeats)) if self.inverted else range(self.repeats):
+            wires: list[int] = []
+            for part, stride in zip(self.wires, self.strides or (0,) * len(self.wires), strict=True):
+                shift = repeat * stride
+                if isinstance(part, range):
+                    wires += range(part.start + shift, part.stop + shift)
+                else:
+                    wires.append(part + shift)
+            yield wires
+
+
+class Block:
+    """A circuit on named registers, which lie one after the other and are little-endian.
+
+    Two register names are special. `work` starts and ends at zero. `garbage` starts at zero and is left
+    as it falls, so whoever calls the block must later call its inverse; `outputs` says where in it, or in
+    the other registers, the results are. A block with no name is only a grouping, and is never a gate.
+    """
+
+    self_inverse = False
+
+    def __init__(
+        self,
+        name: str,
+        registers: dict[str, int],
+        steps: Sequence[Step] = (),
+        outputs: Sequence[Sequence[int]] = (),
+    ) -> None:
+        self.name = name
+        self.registers = registers
+        self.width = sum(registers.values())
+        self.outputs = outputs
+        self._steps = tuple(steps)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name or '(group)'} {self.registers}>"
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        return self._steps
+
+    def ordered_steps(self, inverted: bool) -> Sequence[Step]:
+        return [step.inverse() for step in reversed(self.steps)] if inverted else self.steps
+
+    def wires(self, register: str) -> range:
+        start = 0
+        for name, size in self.registers.items():
+            if name == register:
+                return range(start, start + size)
+            start += size
+        raise KeyError(register)
+
+    @cached_property
+    def children(self) -> tuple["Block", ...]:
+        return tuple(dict.fromkeys([step[0] for step in self.steps]))
+
+    @cached_property
+    def classical(self) -> bool:
+        """Whether it only permutes basis states and adds signs."""
+        return all(child.classical for child in self.children)
+
+    @cached_property
+    def queries(self) -> int:
+        """Uses of Definition 3."""
+        if not any(child.queries for child in self.children):
+            return 0
+        return sum(step.repeats * step.block.queries for step in self.steps)
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How often each primitive runs."""
+        calls: Counter[tuple[Block, bool]] = Counter()
+        for step in self.steps:
+            calls[step.block, step.inverted] += step.repeats
+        counts: Counter[str] = Counter()
+        for (child, inverted), times in calls.items():
+            for name, count in child.counts.items():
+                counts[_INVERSE_NAMES.get(name, name) if inverted else name] += times * count
+        return counts
+
+
+class Leaf(Block):
+    """A block that is one gate."""
+
+    def __init__(self, name: str, width: int, classical: bool) -> None:
+        super().__init__(name, {"qubits": width})
+        self.classical = classical
+        self.counts = Counter({name: 1})
+
+
+class Primitive(Leaf):
+    """One of the gates below. Controls come before the target."""
+
+    def __reduce__(self) -> str:
+        return self.name.upper()
+
+    def inverse(self) -> "Primitive":
+        return UNAND if self is AND else AND if self is UNAND else self
+
+
+X = Primitive("x", 1, True)
+CX = Primitive("cx", 2, True)
+CCX = Primitive("ccx", 3, True)
+AND = Primitive("and", 3, True)
+"""|a, b, 0⟩ → |a, b, ab⟩: a Toffoli whose target is known to start at zero."""
+UNAND = Primitive("unand", 3, True)
+"""|a, b, ab⟩ → |a, b, 0⟩: a Toffoli whose target is known to end at zero, so a measurement can do it."""
+Z = Primitive("z", 1, True)
+CZ = Primitive("cz", 2, True)
+H = Primitive("h", 1, False)
+
+_INVERSE_NAMES = {AND.name: UNAND.name, UNAND.name: AND.name}
+
+
+class FanOut(Block):
+    """XOR a constant onto `word`: by CNOTs from `control` if there is one, else by X gates."""
+
+    classical = True
+    queries = 0
+    children = ()
+
+    def __init__(self, bits: NDArray[np.bool_], controlled: bool) -> None:
+        super().__init__("", {"control": int(controlled), "word": len(bits)})
+        self.bits = bits
+        self.gate = CX if controlled else X
+
+    @property
+    def targets(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.bits) + self.registers["control"]
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        return [Step(self.gate, (*self.wires("control"), target)) for target in self.targets.tolist()]
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return +Counter({self.gate.name: int(np.count_nonzero(self.bits))})

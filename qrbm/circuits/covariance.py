@@ -1,0 +1,200 @@
+"""Lemmas 4 and 5: the configurations of S, and the conditional covariance of a candidate in a register."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from qrbm.circuits.addition import adder, adder_subtractor, sign_and_magnitude
+from qrbm.circuits.block import CCX, CX, Block, X
+from qrbm.circuits.builder import Builder, constant_bits
+from qrbm.circuits.counting import counter
+from qrbm.circuits.division import divider
+from qrbm.circuits.multiplication import multiplier
+from qrbm.circuits.table import Table, Word, split
+from qrbm.scores import Covariance, Magnitude
+
+
+def configurations(table: Table, sample_count: int, given: Sequence[int], observed: bool = False) -> Block:
+    """|0⟩|0⟩ → |S⟩ ⊗_i |x_S^i⟩ (Eq. 18). Measuring it gives L_S and F (Lemma 4), and M_S (Lemma 1).
+
+    Registers, for the k-th member of S: `given_k` (its index) and `samples_k` (bit i is sample i), then
+    `observed_k` if asked for. Cost: H|S| queries.
+    """
+    b = Builder("configurations")
+    planes = ("samples", "observed")[: 1 + observed]
+    members = range(len(given))
+    indices = [b.register(f"given_{k}", table.index_bits) for k in members]
+    columns = [[b.register(f"{plane}_{k}", sample_count) for plane in planes] for k in members]
+    for node, index, column in zip(given, indices, columns, strict=True):
+        b.xor_all(constant_bits(node, len(index)), index)
+        start = 0
+        for word in table.words(np.arange(sample_count), [sample_count], observed):
+            stop = start + len(word.oracle.rows)
+            b.call(word.oracle, index, *(plane[start:stop] for plane in column))
+            start = stop
+    return b.build()
+
+
+class CovarianceSums(NamedTuple):
+    """Registers in two's complement, but for the unsigned `observed`, which complete data leaves empty."""
+
+    weighted: range
+    """T = 2^p (Σ z − Σ_l w_l a_{v,l})."""
+    candidate: list[range]
+    """a_{v,l} for each stratum."""
+    observed: range
+
+
+def covariance_sums(b: Builder, table: Table, score: Covariance, index: range, node: range) -> CovarianceSums:
+    """The bracket of Eq. 19, by the steps of the proof of Lemma 5. The caller undoes it."""
+    total, precision = score.strata.total, score.precision
+    sizes = score.strata.sizes.sum(axis=1).tolist()
+    widths = [size.bit_length() + 1 for size in sizes]
+    weighted = b.fresh(precision + total.bit_length() + 1)
+    products = weighted[precision:]
+    observed = b.fresh(0 if score.complete else total.bit_length())
+    of_node, of_candidate = (split(b.fresh(sum(widths)), widths) for _ in range(2))
+    all_node, all_candidate = (range(parts[0].start, parts[-1].stop) for parts in (of_node, of_candidate))
+
+    # A sum of ±1 is twice the count of +1, less the number of terms.
+    b.call(_negated_sizes(tuple(sizes)), all_node)
+    if score.complete:
+        b.call(_negated_sizes(tuple(sizes)), all_candidate)
+        b.xor_all(constant_bits(total, len(products)), products)
+    for word in table.words(score.strata.rows, sizes, not score.complete):
+        touched = slice(word.first_group, word.first_group + len(word.pieces))
+        spans = [range(parts[touched][0].start, parts[touched][-1].stop) for parts in (of_node, of_candidate)]
+        step = _sum_word(word, tuple(widths[touched]), len(products), len(observed))
+        b.call(step, index, node, products, observed, *spans, repeats=word.repeats)
+    if observed:
+        b.call(adder(len(observed), len(products)), observed, products)
+
+    b.call(_stratum_terms(sizes, widths, precision, len(weighted)), all_node, all_candidate, weighted)
+    return CovarianceSums(weighted, of_candidate, observed)
+
+
+@lru_cache(maxsize=2)
+def _negated_sizes(sizes: tuple[int, ...]) -> Block:
+    b = Builder()
+    bits = [bit for size in sizes for bit in constant_bits(-size, size.bit_length() + 1)]
+    b.xor_all(bits, b.register("sums", len(bits)))
+    return b.build()
+
+
+def _sum_word(word: Word, widths: tuple[int, ...], product_bits: int, observed_bits: int) -> Block:
+    """Query one word of v and of u (Eq. 28), add it to the sums, and query again to clear it."""
+    b = Builder()
+    oracle, size = word.oracle, len(word.oracle.rows)
+    index, node = (b.register(name, oracle.registers["index"]) for name in ("index", "node"))
+    sums = b.register("sums", product_bits + observed_bits + 2 * sum(widths))
+    with b.scratch() as scratch:
+        candidate, of_node = b.fresh(size * (1 + oracle.observed)), b.fresh(size)
+        b.call(oracle, index, candidate)
+        b.call(oracle.values_only(), node, of_node)
+        scratch.ready()
+        b.call(_controlled_sums(word.pieces, widths, product_bits, observed_bits), candidate, of_node, sums)
+    return b.build()
+
+
+@lru_cache(maxsize=256)
+def _controlled_sums(
+    pieces: tuple[int, ...], widths: tuple[int, ...], product_bits: int, observed_bits: int
+) -> Block:
+    """Add one word to Σ z (Eq. 29) and to a_{u,l} and a_{v,l} (Eq. 30)."""
+    b = Builder("count_strata")
+    size = sum(pieces)
+    x_v, seen, x_u = (
+        b.register("x_v", size),
+        b.register("seen", size * bool(observed_bits)),
+        b.register("x_u", size),
+    )
+    products, observed = b.register("z", product_bits), b.register("observed", observed_bits)
+    of_node, of_candidate = (split(b.register(name, sum(widths)), widths) for name in ("a_u", "a_v"))
+    for samples, sums in ((x_u, of_node), (x_v, of_candidate)):
+        for piece, total in zip(split(samples, pieces), sums, strict=True):
+            b.call(counter(len(piece), len(total) - 1), piece, total[1:])
+    if seen:
+        b.call(counter(size, observed_bits), seen, observed)
+        for piece, total in zip(split(seen, pieces), of_candidate, strict=True):
+            b.call(counter(len(piece), len(total)), piece, total, inverted=True)
+    with b.scratch() as scratch:
+        # x_v becomes [z = −1].
+        if seen:
+            b.sweep(CCX, seen, x_u, x_v)
+        else:
+            b.sweep(CX, x_u, x_v)
+        scratch.ready()
+        b.call(counter(size, product_bits - 1), x_v, products[1:], inverted=True)
+    return b.build()
+
+
+def _stratum_terms(sizes: Sequence[int], widths: Sequence[int], precision: int, total_bits: int) -> Block:
+    """Subtract 2^p Σ_l w_l a_{v,l} (Eq. 31)."""
+    b = Builder("stratum_terms")
+    of_node, of_candidate = (split(b.register(name, sum(widths)), widths) for name in ("a_u", "a_v"))
+    total = b.register("total", total_bits)
+    for size, a_u, a_v in zip(sizes, of_node, of_candidate, strict=True):
+        b.call(_stratum_term(size, precision, total_bits), a_u, a_v, total)
+    return b.build()
+
+
+@lru_cache(maxsize=1 << 13)
+def _stratum_term(size: int, precision: int, total_bits: int) -> Block:
+    """|a_u⟩|a_v⟩|t⟩ → |a_u⟩|a_v⟩|t − 2^p w a_v⟩, with w = a_u / |F| rounded toward zero to p bits."""
+    b = Builder("stratum_term")
+    bits = size.bit_length()
+    a_u, a_v, total = (
+        b.register("a_u", bits + 1),
+        b.register("a_v", bits + 1),
+        b.register("total", total_bits),
+    )
+    with b.scratch() as scratch:
+        b.call(sign_and_magnitude(bits + 1), a_u)
+        b.call(sign_and_magnitude(bits + 1), a_v)
+        b.gate(CX, a_u[-1], a_v[-1])
+        b.gate(X, a_v[-1])
+        mean = b.fresh(precision + 1)
+        with b.scratch() as loaded:
+            divisor = b.constant(size, bits)
+            loaded.ready()
+            b.call(divider(bits, bits, precision, len(mean)), a_u[:-1], divisor, mean)
+        product = b.fresh(bits + len(mean))
+        b.call(multiplier(bits, len(mean)), a_v[:-1], mean, product)
+        scratch.ready()
+        b.call(adder_subtractor(len(product), total_bits), a_v[-1], product, total)
+    return b.build()
+
+
+def covariance(table: Table, score: Covariance) -> Block:
+    """U_cov: |v⟩|u⟩|0⟩ → |v⟩|u⟩|Cov(u, v | S)⟩ (Lemma 5), equal to `score.value`; |Cov| for `Magnitude`.
+
+    Registers: `index`, `node`, and `value`: two's complement with 2p fraction bits, in 2p + 2 bits.
+    Cost: 8H queries, about 6H ANDs to count, and four dividers and multipliers for each stratum.
+    """
+    b = Builder(score.name)
+    index, node = b.register("index", table.index_bits), b.register("node", table.index_bits)
+    value = b.register("value", score.fraction_bits + 2)
+    with b.scratch() as scratch:
+        weighted = covariance_sums(b, table, score, index, node).weighted
+        scratch.ready()
+        signed = not isinstance(score, Magnitude)
+        b.call(_average(len(weighted), score.strata.total, score.precision, signed), weighted, value)
+    return b.build()
+
+
+@cache
+def _average(bits: int, count: int, precision: int, signed: bool) -> Block:
+    """|T⟩|0⟩ → |T⟩|2^p T / H, rounded toward zero⟩, or its size."""
+    b = Builder("average")
+    total, value = b.register("total", bits), b.register("value", 2 * precision + 2)
+    with b.scratch() as scratch:
+        b.call(sign_and_magnitude(bits), total)
+        divisor = b.constant(count, count.bit_length())
+        scratch.ready()
+        b.call(divider(bits - 1, len(divisor), precision, len(value) - 1), total[:-1], divisor, value[:-1])
+        if signed:
+            b.sweep(CX, total[-1], value)
+            b.call(adder(1, len(value)), total[-1], value)
+    return b.build()

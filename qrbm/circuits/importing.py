@@ -1,0 +1,89 @@
+"""From Qiskit circuits to blocks."""
+
+from collections.abc import Sequence
+
+from qiskit.circuit import (
+    AnnotatedOperation,
+    Barrier,
+    ControlFlowOp,
+    ControlledGate,
+    Delay,
+    Gate,
+    Operation,
+    QuantumCircuit,
+    Reset,
+)
+from qiskit.circuit.library import HGate, SwapGate, UnitaryGate, XGate, ZGate, get_standard_gate_name_mapping
+from qiskit.transpiler.passes import HighLevelSynthesis
+
+from qrbm.circuits.block import CX, Block, H
+from qrbm.circuits.builder import ONE, Builder
+from qrbm.circuits.logic import flip_if, matching, toggle_if
+from qrbm.circuits.lowering import BlockGate, Foreign
+from qrbm.errors import InputError
+
+_STANDARD = {gate.base_class for gate in get_standard_gate_name_mapping().values()}
+
+
+class Importer:
+    """Turns unitary instructions into steps, and each distinct custom gate into one block.
+
+    Gates are told apart by class, never by name. Global phases are dropped. A gate with many controls
+    becomes a ladder of ANDs, so a block may have `work` qubits beyond the circuit's own.
+    """
+
+    def __init__(self) -> None:
+        # Each entry keeps its gate alive, so that no other object takes its id.
+        self._blocks: dict[int, tuple[Operation, Block]] = {}
+
+    def block(self, circuit: QuantumCircuit, name: str = "") -> Block:
+        b = Builder(name)
+        position = dict(zip(circuit.qubits, b.register("qubits", circuit.num_qubits), strict=True))
+        for instruction in circuit.data:
+            self.append(b, instruction.operation, [position[qubit] for qubit in instruction.qubits])
+        return b.build()
+
+    def append(self, b: Builder, operation: Operation, wires: Sequence[int]) -> None:
+        gate, controls = operation, []
+        if (
+            isinstance(operation, ControlledGate)
+            and operation.base_gate.num_qubits == len(wires) - operation.num_ctrl_qubits
+        ):
+            gate, controls = (
+                operation.base_gate,
+                matching(wires[: operation.num_ctrl_qubits], operation.ctrl_state),
+            )
+        if isinstance(operation, (Barrier, Delay)) or not wires:
+            return
+        if isinstance(gate, XGate):
+            toggle_if(b, controls or [ONE], wires[-1])
+        elif isinstance(gate, ZGate):
+            flip_if(b, [*controls, wires[-1]])
+        elif isinstance(gate, SwapGate):
+            b.gate(CX, wires[-1], wires[-2])
+            toggle_if(b, [*controls, wires[-2]], wires[-1])
+            b.gate(CX, wires[-1], wires[-2])
+        elif isinstance(operation, HGate):
+            b.gate(H, *wires)
+        elif isinstance(operation, BlockGate) and operation.untouched:
+            b.gate(operation.block, *wires, inverted=operation.inverted)
+        else:
+            if id(operation) not in self._blocks:
+                self._blocks[id(operation)] = operation, self._custom(operation)
+            b.call(self._blocks[id(operation)][1], wires)
+
+    def _custom(self, operation: Operation) -> Block:
+        if operation.num_clbits or isinstance(operation, (Reset, ControlFlowOp)):
+            raise InputError(f"{operation.name!r} is not a unitary gate, and only those can stand here")
+        if isinstance(operation, Gate) and operation.is_parameterized():
+            raise InputError(f"the gate {operation.name!r} has a parameter with no value; assign it first")
+        if isinstance(operation, UnitaryGate) or getattr(operation, "base_class", None) in _STANDARD:
+            return Foreign(operation)
+        definition = getattr(operation, "definition", None)
+        if isinstance(operation, AnnotatedOperation):
+            holder = QuantumCircuit(operation.num_qubits)
+            holder.append(operation, holder.qubits)
+            definition = HighLevelSynthesis(qubits_initially_zero=False)(holder)
+        if definition is None:
+            raise InputError(f"the gate {operation.name!r} has no definition")
+        return self.block(definition)

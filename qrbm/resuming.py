@@ -1,0 +1,58 @@
+"""Learning the nodes that a journal still lacks, and recording each as it finishes."""
+
+import time
+from collections.abc import Callable
+
+from qrbm import driver
+from qrbm.errors import InputError
+from qrbm.journal import Journal
+from qrbm.learner import Learner, NodeReport
+
+_SECONDS_BETWEEN_SAVES = 15
+
+
+def collect(
+    learner: Learner,
+    journal: Journal,
+    jobs: int,
+    scheduler: str | None,
+    progress: Callable[[int, int], None] | None,
+) -> list[NodeReport]:
+    """A report for each node of the plan, in its order."""
+    nodes = learner.plan.nodes
+    backend = learner.setup.backend if learner.setup else None
+    if jobs != 1 and backend is not None and (backend.batched or not backend.portable):
+        raise InputError(
+            f"{backend.name} runs its own jobs, so it cannot be shared among workers; leave out --jobs"
+        )
+    # Nodes that share jobs all start again, and their backend replays the outcomes that it journalled.
+    replays = backend is not None and backend.batched
+    try:
+        done = {int(node): NodeReport.from_dict(int(node), stored) for node, stored in journal.nodes.items()}
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"the journal {journal.path} is damaged; delete it to start again") from error
+    remaining = [node for node in nodes if node not in done]
+    if replays:
+        reports = driver.together(learner, remaining)
+    elif jobs == 1:
+        reports = driver.one_by_one(learner, remaining)
+    else:
+        reports = driver.on_workers(learner, remaining, jobs, scheduler)
+    progress = progress or (lambda *_: None)
+    saved_at = time.monotonic()
+    try:
+        progress(len(done), len(nodes))
+        for report in reports:
+            done[report.node] = report
+            if not replays:
+                journal.nodes[str(report.node)] = report.to_dict()
+            if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                journal.checkpoint()
+                saved_at = time.monotonic()
+            progress(len(done), len(nodes))
+    except BaseException as error:
+        if (journal.nodes or journal.jobs) and journal.checkpoint():
+            kept = "the jobs sent" if replays else f"{len(journal.nodes)} of {len(nodes)} nodes"
+            error.add_note(f"{kept} are kept in {journal.path}, and the same command resumes the run")
+        raise
+    return [done[node] for node in nodes]
