@@ -86,5 +86,5 @@ def _check_model_output(path: Path, rbm: "RBM", output: Path) -> None:
         text = rbm.to_json()
         if path.stat().st_size > 2 * len(text) or path.read_text("utf-8", "replace") != text:
             raise InputError(
-                f"{path} exists and is not this model; leave out --visible to sample it, or choose another name"
+                f"{path} exists and is not this model; drop --visible to sample it, or choose a new name"
             )

@@ -1,6 +1,7 @@
 """Exact distributions, by listing the states of one layer and summing the other out."""
 
 from collections.abc import Sequence
+from string import ascii_letters
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +51,8 @@ def visible_marginal(
 
 def keep_axes(table: NDArray[np.float64], axes: Sequence[int]) -> NDArray[np.float64]:
     """Sum a distribution down to these axes, in this order."""
-    return np.einsum(table, np.arange(table.ndim), np.array(axes, dtype=int)).copy()
+    kept = "".join(ascii_letters[axis] for axis in axes)
+    return np.einsum(f"{ascii_letters[: table.ndim]}->{kept}", table).copy()
 
 
 def draw(table: NDArray[np.float64], count: int, rng: np.random.Generator) -> NDArray[np.bool_]:
