@@ -1,0 +1,1 @@
+"""Rounds on IBM Quantum devices, on their noise models, and on any other Qiskit backend."""

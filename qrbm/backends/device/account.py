@@ -1,0 +1,92 @@
+"""The user's IBM Quantum account, and the one door through which the client's failures reach users."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from qiskit.providers.exceptions import QiskitBackendNotFoundError
+from qiskit_ibm_runtime import IBMBackend, QiskitRuntimeService
+from qiskit_ibm_runtime.accounts import AccountNotFoundError
+from qiskit_ibm_runtime.exceptions import IBMInputValueError, IBMNotAuthorizedError
+from requests import RequestException
+
+from qrbm.errors import BackendError, QrbmError
+
+_CLIENT_LOGGERS = ("qiskit_ibm_runtime", "ibm-cloud-sdk-core", "urllib3")
+_SET_TOKEN = "set QISKIT_IBM_TOKEN to an API key, or store one with QiskitRuntimeService.save_account"
+_BAD_TOKEN = f"IBM Quantum refused the account's token; {_SET_TOKEN}"
+_LONGEST_QUOTE = 300
+
+
+def open_device(name: str) -> IBMBackend:
+    """The device of this name, through QISKIT_IBM_TOKEN or else the saved account."""
+    service = _sign_in()
+    with client_call(service, f"look up {name}"):
+        try:
+            return service.backend(name)
+        except QiskitBackendNotFoundError:
+            names = sorted(device.name for device in service.backends())
+    if not names:
+        raise BackendError(
+            "IBM Quantum lists no device for this account; check its instances, or set QISKIT_IBM_INSTANCE"
+        )
+    raise BackendError(f"this account has no device {name}; choose {', '.join(names)}")
+
+
+@contextmanager
+def client_call(service: QiskitRuntimeService, action: str) -> Iterator[None]:
+    """Turn whatever the client raises into one line that cannot hold the token."""
+    try:
+        with _hushed():
+            yield
+    except QrbmError:
+        raise
+    except IBMNotAuthorizedError:
+        raise BackendError(_BAD_TOKEN) from None
+    except Exception as error:
+        # The client has no common base for its errors, and lets those of requests and pydantic through.
+        reason = quoted(service, getattr(error, "message", None) or error)
+        raise BackendError(f"could not {action} ({reason}); check the connection and try again") from None
+
+
+def quoted(service: QiskitRuntimeService, text: object) -> str:
+    """What a server said, on one short line and without the token, which a server may echo."""
+    token = (service.active_account() or {})["token"]
+    return " ".join(str(text).replace(token, "<token>").split())[:_LONGEST_QUOTE]
+
+
+def _sign_in() -> QiskitRuntimeService:
+    """Until this succeeds the token is not at hand to be removed, so no message quotes the client."""
+    try:
+        with _hushed():
+            return QiskitRuntimeService()
+    except AccountNotFoundError:
+        message = f"found no IBM Quantum account; {_SET_TOKEN}"
+    except IBMInputValueError:
+        message = (
+            "the token opens no matching IBM Quantum instance; "
+            "check QISKIT_IBM_INSTANCE or the saved account's instance, or create one"
+        )
+    except Exception as error:
+        # The client blames the token for every failure, and leaves the real one as the cause.
+        cause = error.__cause__ or error
+        status = getattr(cause, "status_code", None)
+        if isinstance(cause, RequestException) or (status or 0) >= 500:
+            message = "could not reach IBM Quantum; check the connection and try again"
+        elif status:
+            message = _BAD_TOKEN
+        else:
+            message = f"the IBM Quantum account cannot be read ({type(cause).__name__}); {_SET_TOKEN}"
+    raise BackendError(message)
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """The client logs and warns with servers' answers as they come, so it must stay silent."""
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        for logger in map(logging.getLogger, _CLIENT_LOGGERS):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
+        yield
