@@ -229,7 +229,8 @@ class RBM:
             from qrbm.model.gibbs import Chains  # numba is slow to import
 
             chains = Chains(self._visible, self._hidden, rng)
-            length = chains.meeting_time() if sweeps is None else whole_number("the sweeps", sweeps, 1)
+            # Doubling the meeting time squares the chance that a chain still remembers its start.
+            length = 2 * chains.meeting_time() if sweeps is None else whole_number("the sweeps", sweeps, 1)
             batches = chains.run(count, length)
         values = np.empty((count, self.visible), dtype=np.int8)
         done = 0
