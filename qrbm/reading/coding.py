@@ -32,9 +32,13 @@ def to_samples(grid: Grid, columns: Mapping[str, int], positive: Positive | None
         if loosely(label) not in offered:
             raise InputError(f"no column has the value {label!r}, so it cannot be +1")
 
+    usual = {label for pair in pairs if all(map(is_number, pair)) for label in pair}
+    mixed = {labels for labels in kinds if usual.intersection(labels) and not all(map(is_number, labels))}
     codings = []
     for name, column in columns.items():
         coding = defaults[held[name]]
+        if held[name] in mixed and name not in by_name:
+            _refuse_lone_word(grid, name, column)
         if name in by_name:
             coding = _with_positive(coding, [by_name[name]], name) or _named(
                 coding, by_name[name], name, held[name]
@@ -127,6 +131,17 @@ def _named(coding: Coding, label: str, name: str, held: tuple[str, ...]) -> Codi
 
 def _both_positive(name: str) -> InputError:
     return InputError(f"two values of column {name!r} were given as +1; choose one")
+
+
+def _refuse_lone_word(grid: Grid, name: str, column: int) -> None:
+    """In a table of numbers, one word in an otherwise constant column is more likely a slip than a value."""
+    word = next(label for label in grid.column_labels[column] if not is_number(label))
+    rows = np.flatnonzero(grid.codes[:, column] == grid.vocabulary.codes[word])
+    if len(rows) == 1:
+        raise InputError(
+            f"column {name!r}, row {grid.row_names[rows[0]]}: {grid.vocabulary.spelling(word)[:60]!r} is the "
+            "only word among numbers; correct it, or keep it by naming the column's +1 with --positive"
+        )
 
 
 def _bad_value(grid: Grid, name: str, column: int) -> InputError:

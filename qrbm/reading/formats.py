@@ -4,6 +4,7 @@ import csv
 import io
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -86,7 +87,7 @@ def _load_parquet(path: Path, wanted: Sequence[str] | None) -> Any:
 
 
 def _read_workbook(path: Path, stop_early: bool) -> Grid:
-    """The first sheet that has cells, read as text is, since it too may have titles and margins."""
+    """One sheet, read as text is, since it too may have titles and margins."""
     openpyxl = require("openpyxl", "files")
     with _parsing("an Excel workbook"), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # about styles and extensions, which hold no data
@@ -95,8 +96,7 @@ def _read_workbook(path: Path, stop_early: bool) -> Grid:
         limits.check_limit(unpacked, limits.MAX_WORKBOOK_BYTES, "bytes in an unpacked workbook")
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            tables = ((sheet.title, rows) for sheet in sheets if any(rows := _sheet_rows(sheet)))
-            title, rows = next(tables, ("", []))
+            title, rows = _choose_sheet(sheets)
     width = max(map(len, rows), default=0)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(row and row + [None] * (width - len(row)) for row in rows)
@@ -106,6 +106,19 @@ def _read_workbook(path: Path, stop_early: bool) -> Grid:
     if len(sheets) > 1:
         grid.notes.append(f"Of the workbook's {len(sheets)} sheets, only {title!r} was read.")
     return grid
+
+
+def _choose_sheet(sheets: Sequence[Any]) -> tuple[str, list[list[Any]]]:
+    """The first sheet whose cells repeat, as those of a cover do not. Else the first with any cells."""
+    chosen: tuple[str, list[list[Any]]] = ("", [])
+    for sheet in sheets:
+        rows = _sheet_rows(sheet)
+        cells = Counter(cell for row in rows for cell in row if cell is not None)
+        if 2 * sum(count for count in cells.values() if count > 2) > cells.total():
+            return sheet.title, rows
+        if cells and not chosen[1]:
+            chosen = sheet.title, rows
+    return chosen
 
 
 def _sheet_rows(sheet: Any) -> list[list[Any]]:

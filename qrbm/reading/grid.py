@@ -63,6 +63,8 @@ class Grid:
     first_row: list[str] | None = None
     """A row above `codes` that is either the header or a sample."""
     first_row_name: int = 0
+    margins: tuple[int, int] = (0, 0)
+    """How many empty columns were cut from the left and the right."""
     preferred: dict[int, str] = field(default_factory=dict)
     """The label that the source itself ranks higher, by column."""
     notes: list[str] = field(default_factory=list)
@@ -95,6 +97,11 @@ class Grid:
     def take_first_row_as_sample(self) -> None:
         first = self.vocabulary.encode(self.first_row or ())
         self.codes = np.vstack([first, self.codes])
+        left, right = self.margins
+        if left:  # without a header, a node's name is its position
+            self.codes = np.pad(self.codes, ((0, 0), (left, 0)))
+        if right:
+            self.notes.append("The empty cells at the end of every row were left out.")
         self.row_names = np.concatenate([[self.first_row_name], self.row_names]).astype(np.int64)
         self.first_row = None
         vars(self).pop("column_labels", None)

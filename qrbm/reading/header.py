@@ -6,7 +6,15 @@ from collections.abc import Sequence
 
 from qrbm.errors import InputError
 from qrbm.reading.grid import Grid
-from qrbm.reading.labels import KNOWN_LABELS, is_known_pair, is_number, label_of, may_be_missing
+from qrbm.reading.labels import (
+    KNOWN_LABELS,
+    MISSING,
+    is_broken,
+    is_known_pair,
+    is_number,
+    label_of,
+    may_be_missing,
+)
 from qrbm.reading.layout import counts_up
 
 _ID_NAME = re.compile(
@@ -69,8 +77,10 @@ def _holds_ids(grid: Grid, column: int, name: str | None) -> bool:
     distinct, rows = len(grid.column_labels[column]), len(grid.codes)
     if distinct < min(rows, 4):
         return False
+    if name == "":
+        return distinct > 2 or column == 0
     if name is not None and _ID_NAME.fullmatch(name):
-        return distinct > 2 or (column == 0 and not name)
+        return distinct > max(2, rows / 2)
     return column == 0 and distinct == rows >= 4
 
 
@@ -82,15 +92,22 @@ def _is_header(grid: Grid, row: list[str]) -> bool:
     binary = [column for column, labels in enumerate(held) if len(labels) <= 2]
     if len(held[0]) == rows > 2 and _ID_NAME.fullmatch(row[0]):
         return True
+    if not binary and all(is_number(label_of(cell)) for cell in row) and not counts_up(row):
+        return False
     binary = binary or list(range(len(row)))
     fitting: list[int] = []
     foreign: list[int] = []
     unclear: list[int] = []
     for column in binary:
         label, labels = label_of(row[column]), held[column]
-        if not label or (may_be_missing(label) and label not in labels):
+        if not row[column] and (column == 0 or not labels):
             continue
-        if label in labels or label.casefold() in map(str.casefold, labels):
+        if (
+            not label
+            or may_be_missing(label)
+            or is_broken(label)
+            or label.casefold() in map(str.casefold, labels)
+        ):
             fitting.append(column)
         elif len(labels) >= 2:
             foreign.append(column)
@@ -103,7 +120,8 @@ def _is_header(grid: Grid, row: list[str]) -> bool:
 
     if counts_up(row):
         # Names such as 0, 1, 2, ... show themselves by a value that no sample has.
-        if len(row) > 2 or foreign or ("-1" in in_body and row[0] == "0" and "0" not in in_body):
+        brings_a_third = not in_body.issuperset(row) and len(in_body.union(row) - {MISSING}) > 2
+        if len(row) > 2 or foreign or brings_a_third:
             return True
     elif len(binary) == len(row) - 1 > 2 and counts_up(row[1:]):
         return True
@@ -116,5 +134,5 @@ def _is_header(grid: Grid, row: list[str]) -> bool:
     shown = ", ".join(repr(cell[:20]) for cell in row[:6]) + (", ..." if len(row) > 6 else "")
     raise InputError(
         f"row {grid.first_row_name} ({shown}) could be the column names or a sample; "
-        "say which with --header or --no-header (in Python, header=True or False)"
+        "say which with --header or --no-header (in Python, read_samples has `header`)"
     )

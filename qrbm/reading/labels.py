@@ -32,6 +32,8 @@ def label_of(cell: object) -> str:
     folded = text.casefold()
     if folded in _MISSING_SPELLINGS:
         return MISSING
+    if folded in ("1-", "(1)"):  # accountants' ways to write −1
+        return "-1"
     if _NUMBER.fullmatch(folded):
         number = float(folded.replace(",", "."))
         if abs(number) >= 2**53:  # long ids would collide as floats

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from qrbm.errors import InputError
-from qrbm.reading.labels import KNOWN_LABELS, MISSING, label_of
+from qrbm.reading.labels import KNOWN_LABELS, MISSING, is_broken, label_of
 
 SPACES = " "
 BITS = ""
@@ -43,13 +43,13 @@ def counts_up(cells: Sequence[str]) -> bool:
 
 def find_layout(lines: Sequence[str], separator: str | None = None) -> Layout:
     if separator is None:
-        separator = _find_separator([line.strip() for line in lines if line.strip()])
+        separator = _find_separator([line for line in lines if line.strip()])
     rows = _split(lines, separator)
     if not rows:
         raise InputError("there are no samples")
     lower = rows[len(rows) // 2 :]
     width = _commonest(len(row.cells) for row in reversed(lower))
-    first = _first_row(rows, width, max(len(row.filled) for row in lower))
+    first = _first_row(rows, separator, width, max(len(row.filled) for row in lower))
     return Layout(separator, width, first, titled=first.start > rows[0].start)
 
 
@@ -78,8 +78,10 @@ def _split_bits(line: str) -> list[str]:
 
 def _find_separator(lines: Sequence[str]) -> str:
     lower = lines[len(lines) // 2 :]
-    if 2 * sum(_BIT_STRING.fullmatch(line) is not None for line in lower) > len(lower):
+    if 2 * sum(_BIT_STRING.fullmatch(line.strip()) is not None for line in lower) > len(lower):
         return BITS
+    # A tab at the end marks an empty cell, unless it only pads a line that has spaces between its cells.
+    lower = [line.strip() if " " in line.strip() else line for line in lower]
 
     def fit(separator: str) -> tuple[float, float]:
         if not any(separator in line for line in lower):
@@ -94,7 +96,7 @@ def _find_separator(lines: Sequence[str]) -> str:
     return best if fits[best][0] >= 0.5 else SPACES
 
 
-def _first_row(rows: Sequence[Row], width: int, most_filled: int) -> Row:
+def _first_row(rows: Sequence[Row], separator: str, width: int, most_filled: int) -> Row:
     """Pass over titles and comments, but never over a row that may be a sample or the only header."""
     rows_with = Counter(cell for row in rows for cell in set(row.cells))
 
@@ -107,11 +109,11 @@ def _first_row(rows: Sequence[Row], width: int, most_filled: int) -> Row:
         ]
         return sum(cells[cell] for cell in values) / cells.total()
 
-    def is_names(row: Row) -> bool:
-        return value_share(row) < 0.5 or (len(row.filled) > 2 and counts_up(row.filled))
+    def counts_up_far(row: Row) -> bool:
+        return len(row.filled) > 2 and counts_up(row.filled)
 
     def is_comment(row: Row) -> bool:
-        return row.cells[0].startswith("#") and value_share(row) < 1
+        return row.cells[0].startswith("#") and not is_broken(label_of(row.cells[0])) and value_share(row) < 1
 
     def is_preamble(row: Row) -> bool:
         filled = len(row.filled)
@@ -121,15 +123,13 @@ def _first_row(rows: Sequence[Row], width: int, most_filled: int) -> Row:
     start = next((index for index, row in enumerate(rows) if not is_preamble(row)), len(rows) - 1)
     row = rows[start]
     if start + 2 < len(rows) and value_share(row) <= 0.5:
-        # A title that happens to have one word for each column stands apart from the header.
+        # A title may happen to have one word for each column. Then the next row holds the names.
         below, sample = rows[start + 1 : start + 3]
-        if (
-            below.start > row.end
-            and sample.start == below.end
-            and value_share(below) == 0 < value_share(sample)
-        ):
+        set_apart = below.start > row.end and sample.start == below.end
+        are_names = len(set(below.cells)) == width and (value_share(below) == 0 or counts_up_far(below))
+        if (set_apart or separator == SPACES) and are_names and value_share(sample) > 0.5:
             return below
-    if start == 0 or is_names(row):
+    if start == 0 or value_share(row) < 0.5 or counts_up_far(row):
         return row
     above = rows[start - 1]
     ids_below = len({sample.cells[0] for sample in rows[start:]}) == len(rows) - start > 2
@@ -138,6 +138,6 @@ def _first_row(rows: Sequence[Row], width: int, most_filled: int) -> Row:
         names = [above.cells[0].lstrip("# "), *above.cells[1:]]
         names = names[1:] if len(names) > width and not names[0] else names
         return Row(names, above.start, above.end) if len(names) == width else row
-    if len(above.filled) == 1 and (width > 2 or len(above.cells) == 1):
-        return row
-    return row if len(above.cells) != width and row.start > above.end and not ids_below else above
+    lone_title = above.filled == above.cells[:1] or (len(above.filled) == 1 and width > 2)
+    set_apart = (row.start > above.end and not ids_below) or separator == BITS
+    return row if lone_title or (len(above.cells) != width and set_apart) else above

@@ -56,6 +56,7 @@ def read_text(stream: TextIO, size: int = 0, separator: str | None = None, stop_
     span = slice(used[0], used[-1] + 1)
     grid = Grid(table[:, span], vocabulary, np.concatenate(row_names), cut_short=cut_short)
     grid.first_row, grid.first_row_name = first_row[span], first.start + 1
+    grid.margins = (span.start, width - span.stop)
     if layout.titled:
         grid.notes.append(f"The table starts at row {first.start + 1}; the text above it was left out.")
     return grid
@@ -159,12 +160,12 @@ def _fit_first_row(layout: Layout, table: Codes) -> list[str]:
         if len(np.unique(table[:, 0])) == len(table) > 2:  # R writes no name above its row names
             return ["", *cells]
     if len(cells) < width or any(cells[width:]):
-        raise _ragged(layout.first.start + 1, len(cells), width)
+        raise _ragged(layout.first.start + 1, len(cells), width, "start it with # if it is a title")
     return cells[:width]
 
 
-def _ragged(row: int, cells: int, width: int) -> InputError:
+def _ragged(row: int, cells: int, width: int, advice: str = "write a missing cell as NA") -> InputError:
     return InputError(
         f"row {row} has {cells} {'cell' if cells == 1 else 'cells'}, but other rows have {width}; "
-        "complete or remove that row, and write a missing cell as NA"
+        f"correct or remove that row, or {advice}"
     )

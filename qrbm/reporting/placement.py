@@ -1,4 +1,4 @@
-"""Where to draw each node, in inches, so that no two labels overlap."""
+"""Where to draw each node and edge, in inches, so that labels stay legible."""
 
 from collections.abc import Mapping, Sequence
 
@@ -12,6 +12,7 @@ Sizes = Mapping[str, tuple[float, float]]
 _GAP = 0.14
 _MOST_SPRING_NODES = 400
 _LANDMARKS = 30
+_BENDS = np.array([0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5, 0.75, -0.75, 1, -1])
 
 
 def place_graph(graph: nx.Graph, sizes: Sizes, least_width: float) -> dict[str, Points]:
@@ -49,6 +50,31 @@ def set_in_rows(extents: Sequence[Points], width: float, gap: float) -> list[Poi
     return corners
 
 
+def route(
+    ends: Sequence[tuple[str, str]], places: Mapping[str, Points], sizes: Sizes, page: Points
+) -> list[Points]:
+    """A line for each edge, bent as little as will keep it from behind the labels of other nodes."""
+    position = {name: index for index, name in enumerate(places)}
+    centres = np.array(list(places.values()))
+    reach = np.array([sizes[name] for name in places]) / 2 + _GAP / 3
+    progress = np.linspace(0, 1, 41)[:, None]
+    bulges = _BENDS[:, None, None] * progress * (1 - progress)
+    lines = []
+    for source, target in ends:
+        along = places[target] - places[source]
+        curves = places[source] + progress * along + bulges * along[::-1] * (1, -1)
+        near = (
+            (centres + reach > curves.min(axis=(0, 1))) & (centres - reach < curves.max(axis=(0, 1)))
+        ).all(axis=1)
+        near[[position[source], position[target]]] = False
+        hidden = (
+            (np.abs(curves[:, :, None] - centres[near]) < reach[near]).all(axis=3).any(axis=1).sum(axis=1)
+        )
+        off_page = ((curves < -_GAP) | (curves > page + _GAP)).any(axis=(1, 2))
+        lines.append(curves[np.where(off_page, np.inf, hidden).argmin()])
+    return lines
+
+
 def _place_component(component: nx.Graph, boxes: Points) -> Points:
     nodes = len(component)
     if nodes > _MOST_SPRING_NODES:
@@ -62,14 +88,14 @@ def _place_component(component: nx.Graph, boxes: Points) -> Points:
     centres = centres @ np.linalg.svd(centres, full_matrices=False)[2].T  # the long way lies across the page
     ends = np.array(nx.convert_node_labels_to_integers(component).edges)
     length = np.median(np.linalg.norm(centres[ends[:, 0]] - centres[ends[:, 1]], axis=1))
-    scale = (boxes.mean(axis=0) + 0.6) / length
+    scale = (boxes.mean(axis=0) + 0.75) / length
     # A tangled graph has few long paths to stretch it, so it needs room by its number of nodes.
     room = 4 * nodes * np.prod(boxes.mean(axis=0) + _GAP) / np.prod(np.ptp(centres * scale, axis=0) + 1)
     return _spread(centres * scale * max(1, np.sqrt(room)), boxes, ends)
 
 
 def _on_circle(component: nx.Graph, boxes: Points) -> Points:
-    """In a dense graph, a circle keeps the edges clear of the labels. Close neighbours sit together."""
+    """In a dense graph, a circle leaves the middle to the edges. Close neighbours sit together."""
     groups = nx.community.greedy_modularity_communities(component)
     group_of = {name: number for number, group in enumerate(groups) for name in group}
     seats = np.argsort(np.argsort([group_of[name] for name in component], kind="stable"))

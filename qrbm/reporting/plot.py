@@ -2,7 +2,7 @@
 
 import io
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -17,12 +17,13 @@ from matplotlib.lines import Line2D
 
 from qrbm.files import StrPath, atomic_path, check_output
 from qrbm.reporting.escaping import visible
-from qrbm.reporting.placement import Points, place_graph, set_in_rows
+from qrbm.reporting.placement import Points, place_graph, route, set_in_rows
 from qrbm.reporting.summary import counted, headline
 from qrbm.result import PLOT_SUFFIXES, Result
 
 MOST_LABELS = 1000
 MOST_ISOLATED = 300
+_MOST_BENT_EDGES = 2000
 _FONT_POINTS = 9
 _LEAST_WIDTH = 5.4
 _MOST_INCHES = 40
@@ -66,8 +67,8 @@ def plot(result: Result, path: StrPath | None = None) -> Figure:
 
 
 def _draw(result: Result) -> Figure:
-    graph = nx.Graph()
-    graph.add_edges_from((edge.source, edge.target) for edge in result.edges)
+    ends = [(edge.source, edge.target) for edge in result.edges]
+    graph = nx.Graph(ends)
     isolated = result.isolated
     labelled = len(graph) <= MOST_LABELS
     labels = {name: _label(name) for name in (*(graph if labelled else ()), *isolated[:MOST_ISOLATED])}
@@ -87,6 +88,10 @@ def _draw(result: Result) -> Figure:
         )
 
     width, bottom = extent()
+    if labelled and 0 < len(ends) <= _MOST_BENT_EDGES:
+        lines = route(ends, places, sizes, extent())
+    else:
+        lines = [np.array([places[source], places[target]]) for source, target in ends]
     boxes = [np.array(sizes[name]) for name in isolated[:MOST_ISOLATED]]
     for name, box, corner in zip(isolated, boxes, set_in_rows(boxes, width, 0.1), strict=False):
         places[name] = corner + box / 2 + (0, bottom + 0.5)
@@ -100,7 +105,7 @@ def _draw(result: Result) -> Figure:
     axes.set_axis_off()
     title = headline(result) + ("" if labelled else " (too many to label)")
     axes.text(0, -_HEAD, title, weight="bold", size=_FONT_POINTS + 2, color="black")
-    _draw_edges(axes, result, places, widest=4.5 if labelled else 1.2)
+    _draw_edges(axes, result, lines, widest=(4.5 if len(ends) <= 60 else 3.2) if labelled else 1.2)
     if not labelled:
         dots = np.array([places[name] for name in graph])
         axes.scatter(dots[:, 0], dots[:, 1], s=3, color="#333333", zorder=3)
@@ -115,7 +120,7 @@ def _draw(result: Result) -> Figure:
     return figure
 
 
-def _draw_edges(axes: Axes, result: Result, places: Mapping[str, Points], widest: float) -> None:
+def _draw_edges(axes: Axes, result: Result, lines: Sequence[Points], widest: float) -> None:
     if not result.edges:
         return
     strongest = max(edge.strength for edge in result.edges) or 1
@@ -125,10 +130,10 @@ def _draw_edges(axes: Axes, result: Result, places: Mapping[str, Points], widest
 
     keys = []
     for sign, look in _LOOKS.items():
-        edges = [edge for edge in result.edges if edge.sign == sign]
-        if edges:
-            segments = [(places[edge.source], places[edge.target]) for edge in edges]
-            widths = [width(edge.strength) for edge in edges]
+        chosen = [index for index, edge in enumerate(result.edges) if edge.sign == sign]
+        if chosen:
+            segments = [lines[index] for index in chosen]
+            widths = [width(result.edges[index].strength) for index in chosen]
             axes.add_collection(LineCollection(segments, linewidths=widths, alpha=0.8, **look), autolim=False)
         keys.append(Line2D([], [], linewidth=2, **look))
     for strength in (strongest / 4, strongest):

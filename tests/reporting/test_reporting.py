@@ -1,0 +1,235 @@
+import csv
+import io
+import itertools
+import json
+from dataclasses import fields, replace
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import networkx as nx
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from rich.console import Console
+
+from qrbm.errors import InputError
+from qrbm.ledger import Cost, TracedRound
+from qrbm.reporting import exports
+from qrbm.reporting.terminal import print_result
+from qrbm.result import Edge, Result
+
+VERSION_1 = Path(__file__).with_name("result-v1.json")
+RESULT = Result(
+    nodes=("a", "b", "c", "alone"),
+    edges=(Edge("a", "b", 1, 0.5, 1e-30), Edge("b", "c", -1, 0.125, 0.0004)),
+    neighborhoods={"a": ("b",), "b": ("a", "c"), "c": ("b",), "alone": ()},
+    notes=("A note.",),
+    cost=Cost(3, 40, 25, 43, 50000, 4300, 12000),
+    positive={"a": "yes", "b": "yes", "c": "1", "alone": "yes"},
+    sample_count=100,
+    method="covariance",
+    rule="calibrated",
+    backend="sparse",
+    construction="lean",
+    uncompute="unitary",
+    stopping="misses",
+    word=None,
+    seed=7,
+    failure_bound=0.001,
+    device={"hit_rate": 0.75, "layout": (1, 2)},
+    trace=(TracedRound("a", 0, None, 2, "b", True), TracedRound("a", 0, "b", 1, None, False)),
+)
+AWKWARD = (
+    "=1+1",
+    "'=1+1",
+    "[red]x[/b]:smile:",
+    "\x1b[2J",
+    "\\x1b[2J",
+    "$\\oops{$",
+    "<script>&",
+    "é\ufffe",
+    "007",
+)
+
+
+def with_graph(names, pairs):
+    edges = tuple(Edge(a, b, (-1) ** index, 0.3, 0.01) for index, (a, b) in enumerate(pairs))
+    return replace(
+        RESULT,
+        nodes=tuple(names),
+        edges=edges,
+        neighborhoods=dict.fromkeys(names, ()),
+        positive={name: name for name in names},
+        notes=tuple(names),
+    )
+
+
+HOSTILE = with_graph(AWKWARD, itertools.pairwise(AWKWARD))
+
+
+def printed(result, encoding="utf-8"):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding)
+    print_result(result, Console(file=stream, width=120))
+    stream.seek(0)
+    return stream.read()
+
+
+def test_graph():
+    assert tuple(RESULT.graph) == RESULT.nodes
+    assert dict(RESULT.graph["b"]) == {
+        "a": {"sign": 1, "strength": 0.5, "p_value": 1e-30},
+        "c": {"sign": -1, "strength": 0.125, "p_value": 0.0004},
+    }
+    assert repr(RESULT) == "<Result: 2 edges among 4 nodes, from 100 samples; covariance, sparse>"
+
+
+def test_the_record_is_whole_and_strict_json():
+    record = replace(RESULT, device={1: np.float32("nan"), "shots": np.arange(2)}, seed=np.int64(7)).to_dict()
+    assert json.loads(json.dumps(record, allow_nan=False)) == record
+    assert record["device"] == {"1": None, "shots": [0, 1]}
+    assert record["cost"]["sample_queries"] == 54300
+    assert set(record) == {"format", "format_version", *(field.name for field in fields(Result))}
+
+
+@pytest.mark.parametrize("result", [RESULT, HOSTILE, with_graph("ab", [])])
+def test_json_loads_back(tmp_path, result):
+    result.save(tmp_path / "result.JSON")
+    loaded = Result.load(tmp_path / "result.JSON")
+    assert loaded == result != replace(result, seed=8)
+    assert (loaded.edges, loaded.trace, loaded.cost) == (result.edges, result.trace, result.cost)
+
+
+def test_version_1_still_loads():
+    assert Result.load(VERSION_1) == RESULT
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 2}, "upgrade qrbm"),
+        ({"format": "other"}, "not a qrbm result"),
+        ({"edges": [{"source": "a"}]}, "damaged: edges.0.target"),
+        ({"nodes": ["a"]}, "not one of its nodes"),
+        ("source,target\n", "not a qrbm result"),
+        ("[]", "not a qrbm result"),
+    ],
+)
+def test_other_files_are_refused(tmp_path, change, message):
+    (tmp_path / "other").write_text(
+        change if isinstance(change, str) else json.dumps(RESULT.to_dict() | change)
+    )
+    with pytest.raises(InputError, match=message):
+        Result.load(tmp_path / "other")
+
+
+def test_csv_has_no_formula_and_keeps_nodes_apart(tmp_path):
+    HOSTILE.save(tmp_path / "edges.csv")
+    with (tmp_path / "edges.csv").open(encoding="utf-8") as stream:
+        rows = list(csv.DictReader(stream))
+    names = {row[end] for row in rows for end in ("source", "target")}
+    assert len(names) == len(AWKWARD)
+    assert not any(name.startswith("=") or "\x1b" in name for name in names)
+    assert [(row["sign"], row["strength"]) for row in rows[:2]] == [("1", "0.3"), ("-1", "0.3")]
+
+
+def test_graphml_reads_back(tmp_path):
+    RESULT.save(tmp_path / "graph.graphml")
+    graph = nx.read_graphml(tmp_path / "graph.graphml")
+    assert (graph.adj, graph.nodes) == (RESULT.graph.adj, RESULT.graph.nodes)
+    HOSTILE.save(tmp_path / "graph.graphml")
+    graph = nx.read_graphml(tmp_path / "graph.graphml")
+    assert nx.is_isomorphic(graph, HOSTILE.graph)
+    assert {"=1+1", "<script>&", "007"} < set(graph)
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
+    def fill_the_disk(result, path):
+        path.write_text("{")
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(exports, "_write_json", fill_the_disk)
+    (tmp_path / "result.json").write_text("old")
+    with pytest.raises(InputError, match="No space"):
+        RESULT.save(tmp_path / "result.json")
+    for write in (RESULT.save, RESULT.plot):
+        with pytest.raises(InputError, match="must end in"):
+            write(tmp_path / "result.txt")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_terminal():
+    words = " ".join(printed(RESULT).split())
+    for expected in (
+        "a b + 0.500 1e-30 b c - 0.125 0.0004",
+        "isolated alone",
+        '"yes" in a, b, alone "1" in c',
+        "A note.",
+        "54,300",
+        "0.001 that any search missed its maximum, assuming noiseless rounds",
+        "hit rate 0.75",
+        "a 0 b 1 (padding) missed",
+    ):
+        assert expected in words
+    assert "failure" not in printed(replace(RESULT, construction=None))
+
+
+def test_a_node_that_was_not_asked_for_is_not_called_isolated():
+    result = replace(RESULT, neighborhoods={"b": ("a", "c")})
+    assert result.isolated == ()
+    assert "alone" not in [text.get_text() for text in result.plot().axes[0].texts]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+def test_terminal_shows_names_as_text(encoding):
+    output = printed(HOSTILE, encoding)
+    assert "\x1b" not in output
+    assert "[red]x[/b]:smile:" in output
+
+
+def test_notebook_shows_names_as_text():
+    tags, texts = set(), []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, _: tags.add(tag)
+    parser.handle_data = texts.append
+    parser.feed(HOSTILE._repr_html_())
+    assert "img" in tags
+    assert "script" not in tags
+    assert "<script>&" in texts
+    assert max(text.count("$") for text in texts) == 1
+
+
+def test_plot_files_show_names_as_text(tmp_path):
+    for suffix, start in ((".png", b"\x89PNG"), (".pdf", b"%PDF"), (".svg", b"<?xml")):
+        HOSTILE.plot(tmp_path / f"graph{suffix}")
+        assert (tmp_path / f"graph{suffix}").read_bytes().startswith(start)
+    assert {"$\\oops{$", "<script>&"} < set(ElementTree.parse(tmp_path / "graph.svg").getroot().itertext())
+
+
+def test_plot_shows_sign_and_strength():
+    positive, negative = RESULT.plot().axes[0].collections
+    assert positive.get_linewidth()[0] > negative.get_linewidth()[0]
+    assert not np.array_equal(positive.get_color(), negative.get_color())
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [nx.empty_graph(30), nx.star_graph(40), nx.complete_graph(12), nx.gnm_random_graph(60, 70, seed=1)],
+)
+def test_every_label_is_on_the_page_and_clear_of_the_others(graph):
+    graph = nx.relabel_nodes(graph, lambda node: f"{'long name ' * (node % 4)}{node}")
+    figure = with_graph(list(graph), graph.edges).plot()
+    FigureCanvasAgg(figure).draw()
+    boxes = [
+        text.get_bbox_patch().get_window_extent() for text in figure.axes[0].texts if text.get_bbox_patch()
+    ]
+    assert len(boxes) == len(graph)
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+    assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))
+
+
+def test_a_graph_too_large_to_label_is_drawn_as_dots():
+    names = [str(node) for node in range(1100)]
+    axes = with_graph(names, itertools.pairwise(names)).plot().axes[0]
+    assert "too many to label" in axes.texts[0].get_text()
+    assert len(axes.collections[-1].get_offsets()) == 1100
