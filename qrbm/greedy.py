@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import product
 from typing import TypeVar
 
-from qrbm.arguments import real_number, whole_number
+from qrbm.arguments import one_of, real_number, whole_number
 from qrbm.errors import InputError
 from qrbm.result import Edge
 from qrbm.rules.base import Link, Rule
@@ -132,8 +132,7 @@ def plan(
     nodes: Iterable[str | int] | str | int | None = None,
 ) -> Plan:
     """Check the options and the data. `threshold` or `steps` selects the paper's rule."""
-    if method not in METHODS:
-        raise InputError(f"the method must be {' or '.join(METHODS)}, not {method!r}")
+    one_of("method", method, METHODS)
     by_influence = method == "influence"
     asked = _positions(samples, nodes)
     rule: Rule
