@@ -12,6 +12,7 @@ import numpy as np
 from qrbm.circuits.addition import sign_and_magnitude
 from qrbm.circuits.block import Block
 from qrbm.circuits.builder import Bit, Builder, wire_of
+from qrbm.circuits.compact import CompactMarks, device_cnots, is_compact
 from qrbm.circuits.marking import Best, Marker
 from qrbm.circuits.selection import comparator, precedes
 from qrbm.circuits.standardized import ratio
@@ -26,6 +27,17 @@ class LeanMarker(Marker):
     @cached_property
     def _tally(self) -> Tally:
         return Tally(self.table, self.score)
+
+    @cached_property
+    def _compact(self) -> CompactMarks | None:
+        return CompactMarks(self.table, self.score) if is_compact(self.table, self.score) else None
+
+    def mark(self, best: Best | None) -> Block:
+        """As `Marker.mark`. At a few samples, the minimised comparison takes over where it is smaller."""
+        summed = super().mark(best)
+        # Both then hold the same two lookups, so the choice cannot depend on a candidate's samples.
+        compact = self._compact.mark(best) if self._compact and summed.queries else None
+        return min(summed, compact, key=device_cnots) if compact else summed
 
     def _beats(self, b: Builder, index: range, best: Best | None) -> Sequence[Bit]:
         score = self.score
