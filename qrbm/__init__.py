@@ -10,6 +10,10 @@ _HOMES = {
     "QrbmError": "errors",
     "Result": "result",
     "Samples": "samples",
+    "circuit": "inspection.circuits",
+    "estimate": "inspection.estimates",
+    "find_maximum": "search.extremum",
+    "find_minimum": "search.extremum",
     "learn": "learning",
     "read_samples": "reading",
 }
@@ -17,12 +21,16 @@ __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from qrbm.errors import QrbmError as QrbmError
+    from qrbm.inspection.circuits import circuit as circuit
+    from qrbm.inspection.estimates import estimate as estimate
     from qrbm.learning import learn as learn
     from qrbm.ledger import Cost as Cost
     from qrbm.model import RBM as RBM
     from qrbm.reading import read_samples as read_samples
     from qrbm.result import Result as Result
     from qrbm.samples import Samples as Samples
+    from qrbm.search.extremum import find_maximum as find_maximum
+    from qrbm.search.extremum import find_minimum as find_minimum
 
 
 def __getattr__(name: str) -> Any:

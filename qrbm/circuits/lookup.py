@@ -1,13 +1,15 @@
 """The sample oracle of Definition 3: a table lookup, and the only kind of block that holds data."""
 
+from collections import Counter
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qrbm.circuits.block import CX, Block, FanOut, Step, X
+from qrbm.circuits.block import AND, CX, UNAND, Block, FanOut, Leaf, Step, X
 from qrbm.circuits.builder import Builder
+from qrbm.circuits.unrolling import Placed, unrolled
 from qrbm.errors import InputError
 from qrbm.scores import ceil_log2
 
@@ -40,7 +42,7 @@ class Lookup(Block):
         observed: bool = False,
     ) -> None:
         registers = {"index": index_bits(nodes), "word": len(rows), "observed": len(rows) * observed}
-        registers["work"] = _blank_branch(nodes, 1, False).registers.get("work", 0)
+        registers["work"] = _branch(nodes, False).registers.get("work", 0)
         super().__init__("sample", {name: size for name, size in registers.items() if size})
         self.nodes, self.rows, self.values, self.observed = nodes, rows, values, observed
         self.queries = len(rows)
@@ -59,22 +61,42 @@ class Lookup(Block):
         table = _padded(self._bits(), 1 << self.registers["index"])
         return table if np.array_equal(indices, np.arange(table.shape[1])) else table.take(indices, axis=1)
 
-    def _coefficients(self) -> NDArray[np.bool_]:
-        """Row m holds each output bit's coefficient of the monomial Π_{i in m} j_i: a Möbius transform."""
-        table = np.ascontiguousarray(self._bits().T)
-        for place in range(index_bits(self.nodes)):
-            holders = np.flatnonzero(np.arange(self.nodes) >> place & 1)
-            table[holders] ^= table[holders - (1 << place)]
-        return table
+    @property
+    def targets(self) -> range:
+        """`word`, then `observed`."""
+        return range(self.registers["index"], self.width - self.registers.get("work", 0))
+
+    def coefficients(self) -> NDArray[np.bool_]:
+        """Row m holds each output bit's coefficient of the monomial Π_{i in m} j_i."""
+        if self.values is not None:
+            return polynomials(self._bits().T)
+        size = len(self.targets)
+        return (np.concatenate([np.arange(size), np.arange((self.nodes - 1) * size)]) % 2 == 1).reshape(
+            self.nodes, size
+        )
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """As for any block, but without building the steps, which a million nodes would make slow."""
+        if self.values is None:
+            constant, others = len(self.targets) // 2, (self.nodes - 1) * len(self.targets) // 2
+        else:
+            constant, others = (int(np.count_nonzero(part)) for part in np.split(self.coefficients(), [1]))
+        walk = _branch(self.nodes, False).counts
+        return +Counter(
+            {X.name: constant, CX.name: others} | {gate.name: walk[gate.name] for gate in (AND, UNAND)}
+        )
 
     @cached_property
     def steps(self) -> Sequence[Step]:
-        size = len(self.rows) * (1 + self.observed)
-        if self.values is None:
-            walk = _blank_branch(self.nodes, size, False)
-        else:
-            walk = _branch(self.nodes, size, False, self._coefficients())
-        return (Step(walk, (range(ceil_log2(self.nodes)), range(index_bits(self.nodes), self.width))),)
+        outputs, rows = self.targets, iter(self.coefficients())
+        steps = []
+        for gate, wires in monomial_walk(self.nodes, len(outputs)):
+            if gate in (AND, UNAND):
+                steps.append(Step(gate, wires))
+            elif (row := next(rows)).any():
+                steps.append(Step(FanOut(row, controlled=bool(wires)), (*wires, outputs)))
+        return steps
 
     def values_only(self) -> "Lookup":
         """The same lookup without the `observed` register."""
@@ -91,29 +113,39 @@ def _padded(table: NDArray[np.bool_], size: int) -> NDArray[np.bool_]:
     return table if table.shape[1] == size else np.tile(table, size // table.shape[1])
 
 
-def _branch(monomials: int, size: int, controlled: bool, coefficients: NDArray[np.bool_] | None) -> Block:
-    """Apply the monomial held in `control`, then each multiple of it by the bits of `index`."""
-    b = Builder()
-    control = b.register("control", int(controlled))
-    index, word = b.register("index", ceil_log2(monomials)), b.register("word", size)
-    if coefficients is None:
-        b.sweep(CX if controlled else X, *control, word[: size // 2])
-    else:
-        b.call(FanOut(coefficients[0], controlled), control, word)
-    for place, bit in enumerate(index):
-        first = 1 << place
-        count = min(first, monomials - first)
-        if coefficients is None:
-            child = _blank_branch(count, size, True)
-        else:
-            child = _branch(count, size, True, coefficients[first : first + count])
-        with b.scratch() as scratch:
-            monomial = b.both(control[0], bit) if controlled else bit
-            scratch.ready()
-            b.call(child, monomial, index[: ceil_log2(count)], word)
-    return b.build()
+def polynomials(table: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """From a row of bits for each index to a row for each monomial: the Möbius transform over GF(2)."""
+    entries, size = table.shape
+    padded = np.zeros((1 << ceil_log2(entries), size), bool)
+    padded[:entries] = table
+    for place in range(ceil_log2(entries)):
+        halves = padded.reshape(-1, 2, size << place)
+        halves[:, 1] ^= halves[:, 0]
+    return padded[:entries]
+
+
+@lru_cache(maxsize=8)
+def monomial_walk(nodes: int, size: int) -> list[tuple[Block, tuple[int, ...]]]:
+    """The gates of a lookup with `size` output bits, on its wires, whatever its table.
+
+    Any gate but an AND or its undoing stands for the fan-out of the next monomial, in the order 0, 1, 2, ...
+    """
+    walk = _branch(nodes, False)
+    first_work = index_bits(nodes) + size
+    wires = [*walk.wires("index"), *range(first_work, first_work + walk.registers.get("work", 0))]
+    return [(gate, tuple(on)) for gate, on, _ in unrolled(Placed(walk, wires))]
 
 
 @cache
-def _blank_branch(monomials: int, size: int, controlled: bool) -> Block:
-    return _branch(monomials, size, controlled, None)
+def _branch(monomials: int, controlled: bool) -> Block:
+    """Visit the monomial held in `control`, then each multiple of it by the bits of `index`."""
+    b = Builder()
+    control, index = b.register("control", int(controlled)), b.register("index", ceil_log2(monomials))
+    b.gate(Leaf("visit", len(control), classical=True), *control)
+    for place, bit in enumerate(index):
+        count = min(1 << place, monomials - (1 << place))
+        with b.scratch() as scratch:
+            monomial = b.both(control[0], bit) if controlled else bit
+            scratch.ready()
+            b.call(_branch(count, True), monomial, index[: ceil_log2(count)])
+    return b.build()

@@ -1,0 +1,144 @@
+"""`qrbm circuit`."""
+
+import csv
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from qrbm.cli.cost_tables import FIGURES, print_table
+from qrbm.cli.data_options import data_options, load_samples
+
+if TYPE_CHECKING:
+    from qrbm.inspection.stages import Stages
+
+_KINDS = ["sample-oracle", "probability", "influence", "configurations", "covariance", "mark", "round"]
+
+
+@click.command("circuit", short_help="Count, export, draw or transpile one circuit.")
+@click.argument("kind", type=click.Choice(_KINDS), metavar="KIND")
+@data_options
+@click.option("--node", metavar="NAME", help="u, the node whose neighbours are sought.")
+@click.option("--given", metavar="A,B,...", multiple=True, help="S, the nodes that are conditioned on.")
+@click.option(
+    "--method",
+    type=click.Choice(["covariance", "influence"]),
+    help="What a mark or a round compares.  [default: covariance]",
+)
+@click.option("--construction", type=click.Choice(["paper", "lean"]), default="paper", help="Of the mark.")
+@click.option("--best", metavar="NAME", help="The node to beat.  [default: the first candidate with a score]")
+@click.option("--iterations", default=1, help="The Grover iterations of a round.")
+@click.option(
+    "--score",
+    type=click.Choice(["influence", "covariance", "magnitude", "standardized", "calibrated"]),
+    help="The score; calibrated is the one that learn searches by.  [default: the paper's]",
+)
+@click.option("--word", type=int, help="Samples per lookup.  [default: all, or what suits the backend]")
+@click.option(
+    "--uncompute",
+    type=click.Choice(["unitary", "measured"]),
+    default="unitary",
+    help="Undo ANDs by Toffolis, or by measurement in a dynamic circuit.",
+)
+@click.option("--backend", metavar="NAME", help="Transpile for this fake_ or ibm_ device.")
+@click.option("--basis", metavar="GATE,...", help="Transpile to these gates, with or without a device.")
+@click.option("--level", "--optimization-level", "level", default=2, help="The transpiler's level, 0 to 3.")
+@click.option("--seed", default=0, help="The transpiler's seed.")
+@click.option("--open", "levels", default=1, help="Levels of blocks to open, in a drawing and in the stages.")
+@click.option("--stages", "show_stages", is_flag=True, help="List the state after each named stage.")
+@click.option("--plot", type=click.Path(), help="Plot those states: .png, .svg or .pdf.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
+@click.option(
+    "-o", "--output", type=click.Path(), help="Export to .qpy or .qasm, or draw a .png, .svg or .pdf."
+)
+def command(
+    kind: str,
+    file: str,
+    columns: tuple[str, ...],
+    positive: tuple[str, ...],
+    header: bool | None,
+    given: tuple[str, ...],
+    levels: int,
+    show_stages: bool,
+    plot: str | None,
+    as_json: bool,
+    output: str | None,
+    **options: Any,
+) -> None:
+    """Build one circuit on the samples in FILE, and report its cost. KIND is one of:
+
+    \b
+      sample-oracle   Definition 3: one lookup of one word of samples
+      probability     Lemma 2
+      influence       Lemma 3, U_inf
+      configurations  Lemmas 1 and 4, Eq. 18
+      covariance      Lemma 5, U_cov
+      mark            the phase flip on the candidates that beat --best
+      round           Hadamards, --iterations Grover iterations, and a measurement
+    """
+    from qrbm.files import check_outputs
+    from qrbm.inspection.circuits import PICTURE_SUFFIXES, SUFFIXES, circuit
+
+    check_outputs(file, (output, SUFFIXES), (plot, PICTURE_SUFFIXES))
+    samples = load_samples(file, columns, positive, header)
+    try:
+        members = [name.strip() for row in csv.reader(given, skipinitialspace=True) for name in row]
+    except csv.Error as error:
+        raise click.BadParameter("separate the names with commas", param_hint="--given") from error
+    built = circuit(kind, samples, given=members, **options)
+    stages = built.stages(levels) if show_stages or plot is not None else None
+    if output is not None:
+        built.save(output, levels)
+    if stages is not None and plot is not None:
+        stages.plot(plot)
+    report = built.to_dict()
+    report["notes"] = [*samples.notes, *report["notes"]]
+    if as_json:
+        click.echo(json.dumps(report | ({"stages": stages.to_list()} if stages and show_stages else {})))
+        return
+    _print_report(built.title, report)
+    if stages is not None and show_stages:
+        _print_stages(stages)
+
+
+def _print_report(title: str, report: dict[str, Any]) -> None:
+    from qrbm.reporting.escaping import visible
+
+    click.secho(title, bold=True)
+    shown = ("node", "given", "best", "score", "iterations", "construction", "word", "uncompute", "backend")
+    settings = {name: report[name] for name in shown if report[name] not in (None, [])}
+    settings |= {"given": ",".join(settings["given"])} if "given" in settings else {}
+    click.echo(visible("; ".join(f"{name} {value}" for name, value in settings.items())))
+    click.echo(
+        "registers: " + ", ".join(f"{name}[{size}]" for name, size in report["registers"].items()) + "\n"
+    )
+
+    logical = report.get("logical", report)
+    print_table(
+        ["", ""], [[label, f"{logical[name]:,}"] for name, label in FIGURES.items() if name in logical]
+    )
+    click.echo()
+    figures = ["toffoli", "cnot", "measurements", "gates"]
+    rows = [
+        [part, *(f"{counts[name]:,}" for name in figures)] for part, counts in report["breakdown"].items()
+    ]
+    print_table(["part", *map(FIGURES.__getitem__, figures)], rows)
+    if transpiled := report.get("transpiled"):
+        click.secho("\nTranspiled at level {level}, with seed {seed}".format(**transpiled), bold=True)
+        counts = {
+            "qubits in use": transpiled["active_qubits"],
+            "two-qubit gates": transpiled["two_qubit_gates"],
+        }
+        counts |= {"all gates": report["gates"], "depth": report["depth"], **report["operations"]}
+        print_table(["", ""], [[name, f"{count:,}"] for name, count in counts.items()])
+        click.echo(", ".join(f"{name} {number}" for name, number in report["versions"].items()))
+    click.echo(f"\nT: {report['t_convention']}. Queries are not gates.")
+    for note in report["notes"]:
+        click.echo(f"Note: {visible(note)}")
+
+
+def _print_stages(stages: "Stages") -> None:
+    for number, stage in enumerate(stages):
+        click.secho(f"\n{number}. {stage.heading}", bold=True)
+        columns = [*stage.texts().values(), [f"{amplitude:+.4f}" for amplitude in stage.amplitudes]]
+        print_table([*stage.registers, "amplitude"], list(zip(*columns, strict=True)))

@@ -1,0 +1,40 @@
+"""Tables of counts in the terminal, for `circuit` and `estimate`."""
+
+from collections.abc import Sequence
+
+import click
+
+FIGURES = {
+    "qubits": "qubits",
+    "toffoli": "Toffolis",
+    "t": "T",
+    "cnot": "CNOTs",
+    "measurements": "measurements",
+    "gates": "all gates",
+    "depth": "depth",
+    "searches": "searches",
+    "rounds": "rounds",
+    "grover_iterations": "Grover iterations",
+    "sample_queries": "sample queries",
+    "scan_queries": "a scan's queries",
+}
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """The first column is set left and the others right. No cell is cut or folded, however narrow the screen."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from qrbm.reporting.escaping import visible
+
+    columns = [
+        Column(Text(text), justify="right" if place else "left") for place, text in enumerate(headings)
+    ]
+    table = Table(*columns, box=None, show_header=any(headings))
+    for row in rows:
+        table.add_row(*(Text(visible(cell)) for cell in row))
+    console = Console(width=1 << 20)
+    with console.capture() as captured:
+        console.print(table)
+    click.echo(captured.get(), nl=False)

@@ -1,0 +1,243 @@
+"""`qrbm.circuit`: one circuit, to count, export, draw or look inside."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from qrbm.arguments import one_of, whole_number
+from qrbm.errors import InputError, TooLargeError, require
+from qrbm.files import StrPath, atomic_path, check_output
+from qrbm.inspection.counts import T_CONVENTION, UNCOMPUTE, Counts, breakdown, lowered
+from qrbm.inspection.depth import depth
+from qrbm.inspection.kinds import KINDS, Built, Name, build
+from qrbm.reading import read_samples
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from qiskit import QuantumCircuit
+    from qiskit.providers import BackendV2
+
+    from qrbm.circuits.lowering import Form
+    from qrbm.inspection.routing import Transpiler
+    from qrbm.inspection.stages import Stages
+
+PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
+MAX_EXPORTED_GATES = {".qpy": 20_000_000, ".qasm": 5_000_000}
+SUFFIXES = (*MAX_EXPORTED_GATES, *PICTURE_SUFFIXES)
+_SIMULATORS = ("sparse", "statevector", "mps")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Circuit:
+    """A circuit and its costs. If it was transpiled, they are those of the transpiled circuit."""
+
+    _built: Built
+    uncompute: "Form"
+    backend: str | None = None
+    _transpiler: "Transpiler | None" = None
+
+    def __repr__(self) -> str:
+        return f"<Circuit {self.metadata['kind']}, {self.uncompute}: {self.counts}>"
+
+    @property
+    def title(self) -> str:
+        return KINDS[self.metadata["kind"]]
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """What decided the circuit. Exports carry it."""
+        return self._built.settings | {
+            "uncompute": self.uncompute,
+            "backend": self.backend,
+            "sample_queries": self._built.block.queries,
+        }
+
+    @property
+    def registers(self) -> dict[str, int]:
+        """The quantum registers' sizes, in order."""
+        return {name: size for name, size in self._built.block.registers.items() if size}
+
+    @property
+    def _readout(self) -> range:
+        return self._built.block.wires("index") if self.metadata["kind"] == "round" else range(0)
+
+    @cached_property
+    def logical(self) -> Counts:
+        """The counts before any transpiling."""
+        return Counts.of(self._built.block, self.uncompute, len(self._readout))
+
+    @cached_property
+    def operations(self) -> Counter[str]:
+        """How often each standard gate, and `measure`, occurs."""
+        if self._transpiler is None:
+            return lowered(self._built.block.counts, self.uncompute) + Counter(measure=len(self._readout))
+        from qrbm.inspection.routing import operations_in
+
+        return operations_in(self._qiskit)
+
+    @property
+    def counts(self) -> Counts:
+        qubits = self._qiskit.num_qubits if self._transpiler else self.logical.qubits
+        return Counts.of_operations(self.operations, qubits, self.logical.sample_queries)
+
+    @cached_property
+    def depth(self) -> int:
+        if self._transpiler:
+            return self._qiskit.depth()
+        return depth(self._built.block, self.uncompute, self._readout)
+
+    @cached_property
+    def breakdown(self) -> dict[str, dict[str, int]]:
+        """`logical`, by part: lookup, counting, divider, comparator and so on."""
+        return breakdown(self._built.block, self.uncompute, len(self._readout))
+
+    def to_dict(self) -> dict[str, Any]:
+        report = self.metadata | self.counts.to_dict() | {"depth": self.depth, "t_convention": T_CONVENTION}
+        report |= {"operations": dict(sorted(self.operations.items())), "registers": self.registers}
+        report |= {"breakdown": self.breakdown, "notes": list(self._built.notes)}
+        packages = ["qrbm", "qiskit"]
+        if self._transpiler:
+            report |= {"logical": self.logical.to_dict(), "transpiled": self._transpiler.report(self._qiskit)}
+            packages += ["qiskit-ibm-runtime"] if self._transpiler.device else []
+        return report | {"versions": {package: version(package) for package in packages}}
+
+    def to_qiskit(self) -> "QuantumCircuit":
+        """A new circuit, whose blocks are named gates unless it is measured or transpiled."""
+        self._check_size(max(MAX_EXPORTED_GATES.values()), "a Qiskit circuit")
+        return self._qiskit.copy()
+
+    @cached_property
+    def _qiskit(self) -> "QuantumCircuit":
+        from qrbm.circuits.lowering import Lowering
+
+        transpiler, is_round = self._transpiler, bool(self._readout)
+        on_device = transpiler is not None and transpiler.device is not None
+        form = "relative-phase" if on_device and self.uncompute == "unitary" else self.uncompute
+        lowering = Lowering(form, flat=transpiler is not None)
+        circuit = lowering.circuit(
+            self._built.block, {"index": "outcome"} if is_round else None, self.metadata
+        )
+        return transpiler.run(circuit, is_whole=is_round) if transpiler else circuit
+
+    def save(self, path: StrPath, levels: int = 1) -> None:
+        """Write .qpy or .qasm, or draw a .png, .svg or .pdf with `levels` of blocks opened."""
+        suffix = check_output(path, SUFFIXES).suffix.lower()
+        if suffix in PICTURE_SUFFIXES:
+            self.draw(path, levels)
+            return
+        self._check_size(MAX_EXPORTED_GATES[suffix], f"a {suffix} file")
+        from qrbm.inspection.exports import export
+
+        with atomic_path(path) as scratch:
+            export(self._qiskit, scratch)
+
+    def draw(self, path: StrPath | None = None, levels: int = 1) -> "Figure":
+        """At 0 levels the circuit is one box, at 1 its named blocks show, at 2 theirs do, and so on."""
+        levels = whole_number("the number of levels to open", levels, 0)
+        require("matplotlib", "plot")
+        from qrbm.inspection.drawing import draw_block, draw_transpiled
+        from qrbm.inspection.pictures import picture
+
+        if self._transpiler:
+            return picture(lambda: draw_transpiled(self._qiskit), path)
+        measured = self.uncompute == "measured"
+        return picture(
+            lambda: draw_block(self._built.block, self.title, levels, measured, self._readout), path
+        )
+
+    def stages(self, levels: int = 1) -> "Stages":
+        """The amplitudes and the decoded registers after each block that `draw` shows, before transpiling."""
+        from qrbm.inspection.stages import look_inside
+
+        return look_inside(self._built, self.title, whole_number("the number of levels to open", levels, 0))
+
+    def _check_size(self, limit: int, what: str) -> None:
+        if self.logical.gates > limit:
+            raise TooLargeError(
+                f"{self.logical.gates:,} gates are past the limit of {limit:,} for {what}; "
+                "use fewer nodes, samples or iterations, or count it without exporting"
+            )
+
+
+def circuit(
+    kind: str,
+    data: Any,
+    node: Name | None = None,
+    given: Iterable[Name] | Name = (),
+    *,
+    method: str | None = None,
+    construction: str = "paper",
+    best: Name | None = None,
+    iterations: int = 1,
+    score: str | None = None,
+    word: int | None = None,
+    uncompute: "Form" = "unitary",
+    backend: "str | BackendV2 | None" = None,
+    basis: Sequence[str] | str | None = None,
+    level: int = 2,
+    seed: int = 0,
+) -> Circuit:
+    """Build one of the paper's circuits on a table of samples.
+
+    Args:
+        kind: "sample-oracle", "probability", "influence", "configurations", "covariance", "mark" or "round".
+        data: Anything that `read_samples` takes.
+        node: The name of u. "sample-oracle", "probability" and "configurations" need none.
+        given: The names of the members of S.
+        method: For a mark or a round, "covariance" (the default) or "influence".
+        construction: For a mark or a round, "paper" or "lean".
+        best: The node that a mark's candidates must beat. The default is the first that has a score.
+        iterations: The Grover iterations of a round.
+        score: In place of the paper's: "magnitude", "standardized", or "calibrated" for the one that the
+            calibrated rule would search by.
+        word: Samples per lookup. The default is all of them, or what suits `backend`.
+        uncompute: "unitary", or "measured" to undo ANDs by measurement.
+        backend: A device to transpile for, by name or as a `BackendV2`. A simulator's name only sets `word`.
+        basis: The gates to transpile to, with or without a device.
+        level: Qiskit's optimization level, from 0 to 3.
+        seed: The transpiler's seed.
+    """
+    one_of("uncompute", uncompute, UNCOMPUTE)
+    level, seed = whole_number("level", level, 0, 3), whole_number("seed", seed, 0, 2**63 - 1)
+    samples = read_samples(data)
+    name, device, suited_word = _backend(backend)
+    built = build(
+        kind,
+        samples,
+        node,
+        given,
+        method=method,
+        construction=construction,
+        best=best,
+        iterations=iterations,
+        score=score,
+        word=suited_word if word is None else word,
+    )
+    if device is None and basis is None:
+        return Circuit(built, uncompute, name)
+    from qrbm.inspection.routing import Transpiler
+
+    if isinstance(basis, str):
+        basis = basis.replace(",", " ").split()
+    transpiler = Transpiler(device, basis, level, seed)
+    transpiler.check(Counts.of(built.block, uncompute), dynamic=uncompute == "measured")
+    return Circuit(built, uncompute, name, transpiler)
+
+
+def _backend(backend: "str | BackendV2 | None") -> "tuple[str | None, BackendV2 | None, int | None]":
+    """Its name, the device if it is one, and the word that suits it."""
+    if backend is None:
+        return None, None, None
+    if backend == "classical":
+        raise InputError("the classical backend runs no circuit; choose a simulator or a device")
+    from qrbm.backends.base import Backend
+    from qrbm.backends.device.targets import device_target
+    from qrbm.backends.registry import resolve
+
+    if isinstance(backend, str) and backend in _SIMULATORS:
+        return backend, None, resolve(backend).word
+    device = device_target(backend)
+    return device.name, device, Backend.word
