@@ -12,6 +12,7 @@ from qrbm.reading.labels import KNOWN_LABELS, MISSING, is_broken, label_of
 SPACES = " "
 BITS = ""
 _SEPARATORS = ("\t", ";", "|", ",")
+_BLANK = "".join(_SEPARATORS) + ' "\n'
 _BIT_STRING = re.compile(r'"?([01?]{2,})"?')
 
 
@@ -42,8 +43,10 @@ def counts_up(cells: Sequence[str]) -> bool:
 
 
 def find_layout(lines: Sequence[str], separator: str | None = None) -> Layout:
+    if not any(line.strip(_BLANK) for line in lines):
+        raise InputError("there are no samples")
     if separator is None:
-        separator = _find_separator([line for line in lines if line.strip()])
+        separator = _find_separator([line for line in lines if line.strip(_BLANK)])
     rows = _split(lines, separator)
     if not rows:
         raise InputError("there are no samples")

@@ -78,13 +78,14 @@ def _checked(text: str) -> str:
 
 def _top_lines(stream: TextIO) -> list[str]:
     lines: list[str] = []
-    characters = 0
+    characters = filled = 0
     while line := _read_line(stream):
         lines.append(line)
         characters += len(line)
+        filled += not line.isspace()
         # However long the lines are, a few are needed to tell a header from the samples.
         enough = characters > _TOP_CHARACTERS and len(lines) >= 16
-        if enough or len(lines) == _TOP_LINES or characters > limits.MAX_LINE_CHARACTERS:
+        if enough or filled == _TOP_LINES or characters > limits.MAX_LINE_CHARACTERS:
             break
     return lines
 

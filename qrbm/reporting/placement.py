@@ -19,13 +19,17 @@ def place_graph(graph: nx.Graph, sizes: Sizes, least_width: float) -> dict[str, 
     """Lay out each component, and set them in rows from the largest down. y grows downwards from 0."""
     order = {name: position for position, name in enumerate(graph)}
     parts = []
+    by_shape: dict[object, Points] = {}  # a large graph has thousands of like pairs and triangles
     for members in sorted(nx.connected_components(graph), key=len, reverse=True):
         names = sorted(members, key=order.__getitem__)
         component = nx.Graph()
         component.add_nodes_from(names)
         component.add_edges_from(graph.edges(names))
         boxes = np.array([sizes[name] for name in names])
-        centres = _place_component(component, boxes)
+        shape = (tuple(nx.convert_node_labels_to_integers(component).edges), boxes.tobytes())
+        if shape not in by_shape:
+            by_shape[shape] = _place_component(component, boxes)
+        centres = by_shape[shape].copy()
         centres -= (centres - boxes / 2).min(axis=0)
         parts.append((names, centres, (centres + boxes / 2).max(axis=0)))
     extents = [extent for _, _, extent in parts]
@@ -129,7 +133,7 @@ def _spread(centres: Points, boxes: Points, ends: NDArray[np.intp] | None = None
     needed = (boxes[first] + boxes[second]) / 2 + _GAP
     centres = centres + np.random.default_rng(0).normal(0, 1e-3, centres.shape)
     for step in range(400):
-        clearing = ends is not None and step < 60 and len(ends) <= 1000
+        clearing = ends is not None and step < 60 and 1 < len(ends) <= 1000
         if clearing and ends is not None:
             centres += _off_edges(centres, boxes, ends)
         apart = centres[first] - centres[second]

@@ -30,9 +30,9 @@ _MOST_INCHES = 40
 _MARGIN = 0.3
 _HEAD = 0.65
 # Blue and vermilion stay apart for colour-blind readers, and the dashes do in grey print.
-_LOOKS: dict[int, dict[str, Any]] = {
-    1: {"color": "#0072B2", "linestyle": "solid", "label": "positive"},
-    -1: {"color": "#D55E00", "linestyle": (0, (3, 1.2)), "label": "negative"},
+_LOOKS: dict[bool, dict[str, Any]] = {
+    True: {"color": "#0072B2", "linestyle": "solid", "label": "positive"},
+    False: {"color": "#D55E00", "linestyle": (0, (3, 1.2)), "label": "negative"},
 }
 _OTHER_SCRIPTS = (
     "Noto Sans CJK JP",
@@ -128,14 +128,17 @@ def _draw_edges(axes: Axes, result: Result, lines: Sequence[Points], widest: flo
     def width(strength: float) -> float:
         return widest * (0.1 + 0.9 * strength / strongest)
 
-    keys = []
-    for sign, look in _LOOKS.items():
-        chosen = [index for index, edge in enumerate(result.edges) if edge.sign == sign]
-        if chosen:
-            segments = [lines[index] for index in chosen]
-            widths = [width(result.edges[index].strength) for index in chosen]
-            axes.add_collection(LineCollection(segments, linewidths=widths, alpha=0.8, **look), autolim=False)
-        keys.append(Line2D([], [], linewidth=2, **look))
+    # The strongest go on top. Drawing one sign after the other would hide the first in a dense graph.
+    drawn = sorted(zip(result.edges, lines, strict=True), key=lambda pair: pair[0].strength)
+    collection = LineCollection(
+        [line for _, line in drawn],
+        linewidths=[width(edge.strength) for edge, _ in drawn],
+        colors=[_LOOKS[edge.sign > 0]["color"] for edge, _ in drawn],
+        linestyles=[_LOOKS[edge.sign > 0]["linestyle"] for edge, _ in drawn],
+        alpha=0.8,
+    )
+    axes.add_collection(collection, autolim=False)
+    keys = [Line2D([], [], linewidth=2, **look) for look in _LOOKS.values()]
     for strength in (strongest / 4, strongest):
         keys.append(
             Line2D([], [], color="#555555", linewidth=width(strength), label=f"strength {strength:.2g}")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
 from typing import Any
 
 from qrbm.reporting.record import plain
@@ -111,7 +112,8 @@ def _run_facts(result: Result) -> Iterator[tuple[str, str]]:
         if result.failure_bound is None:
             yield "failure bound", "none: the bound assumes noiseless rounds"
         else:
-            bound = f"{result.failure_bound:.3g}"
+            # Rounded up, so that it is still a bound.
+            bound = f"{float(Context(3, ROUND_CEILING).create_decimal(str(result.failure_bound))):g}"
             yield "failure bound", f"{bound} that any search missed its maximum, assuming noiseless rounds"
     yield "seed", str(result.seed)
 

@@ -171,6 +171,7 @@ def test_terminal():
         "a 0 b 1 (padding) missed",
     ):
         assert expected in words
+    assert "0.00124 that" in printed(replace(RESULT, failure_bound=0.001231))
     assert "failure" not in printed(replace(RESULT, construction=None))
 
 
@@ -207,9 +208,11 @@ def test_plot_files_show_names_as_text(tmp_path):
 
 
 def test_plot_shows_sign_and_strength():
-    positive, negative = RESULT.plot().axes[0].collections
-    assert positive.get_linewidth()[0] > negative.get_linewidth()[0]
-    assert not np.array_equal(positive.get_color(), negative.get_color())
+    (lines,) = RESULT.plot().axes[0].collections
+    weak_negative, strong_positive = lines.get_linewidth()
+    assert strong_positive > weak_negative
+    assert [dashes is not None for _, dashes in lines.get_linestyle()] == [True, False]
+    assert not np.array_equal(*lines.get_color())
 
 
 @pytest.mark.parametrize(
