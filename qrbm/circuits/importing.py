@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from qiskit.circuit import (
-    AnnotatedOperation,
     Barrier,
     ControlFlowOp,
     ControlledGate,
@@ -13,7 +12,17 @@ from qiskit.circuit import (
     QuantumCircuit,
     Reset,
 )
-from qiskit.circuit.library import HGate, SwapGate, UnitaryGate, XGate, ZGate, get_standard_gate_name_mapping
+from qiskit.circuit.library import (
+    HGate,
+    SwapGate,
+    UnitaryGate,
+    WeightedSumGate,
+    XGate,
+    ZGate,
+    get_standard_gate_name_mapping,
+)
+from qiskit.exceptions import QiskitError
+from qiskit.synthesis import synth_weighted_sum_carry
 from qiskit.transpiler.passes import HighLevelSynthesis
 
 from qrbm.circuits.block import CX, Block, H
@@ -79,11 +88,25 @@ class Importer:
             raise InputError(f"the gate {operation.name!r} has a parameter with no value; assign it first")
         if isinstance(operation, UnitaryGate) or getattr(operation, "base_class", None) in _STANDARD:
             return Foreign(operation)
+        if isinstance(operation, WeightedSumGate):
+            # Qiskit builds it only with clean ancillas, which it does not list among the gate's qubits.
+            b, adder = Builder(), synth_weighted_sum_carry(operation)
+            qubits = b.register("qubits", operation.num_qubits)
+            with b.borrowed(adder.num_qubits - len(qubits)) as ancillas:
+                b.call(self.block(adder), qubits, ancillas)
+            return b.build()
         definition = getattr(operation, "definition", None)
-        if isinstance(operation, AnnotatedOperation):
-            holder = QuantumCircuit(operation.num_qubits)
-            holder.append(operation, holder.qubits)
-            definition = HighLevelSynthesis(qubits_initially_zero=False)(holder)
-        if definition is None:
-            raise InputError(f"the gate {operation.name!r} has no definition")
-        return self.block(definition)
+        return self.block(_synthesized(operation) if definition is None else definition)
+
+
+def _synthesized(operation: Operation) -> QuantumCircuit:
+    """A circuit for an operation that leaves its definition to the transpiler, as `PermutationGate` does."""
+    holder = QuantumCircuit(operation.num_qubits)
+    holder.append(operation, holder.qubits)
+    try:
+        circuit = HighLevelSynthesis(qubits_initially_zero=False)(holder)
+    except QiskitError as error:
+        raise InputError(f"Qiskit cannot build the gate {operation.name!r}: {error.message}") from error
+    if operation.name in circuit.count_ops():
+        raise InputError(f"the gate {operation.name!r} has no definition")
+    return circuit

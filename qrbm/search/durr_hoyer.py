@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from qrbm.backends.base import Round
+from qrbm.backends.base import Backend, Round
 from qrbm.circuits.block import Block
 from qrbm.circuits.grover import iteration
 from qrbm.ledger import Cost
@@ -69,14 +69,24 @@ class Search:
     def run(self) -> Generator[list[Round], list[int], int | None]:
         """Returns the winner, or None if no candidate with a defined value was found."""
         rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=self.key))
-        schedule, self._round_seeds = rng.spawn(2)
+        schedule, seeds = rng.spawn(2)
         winner = None
         if self.problem.size > len(self.problem.excluded):
             for _ in range(self.stopping.passes):
-                found = yield from self._climb(self._random_candidate(rng), schedule)
+                found = yield from self._climb(self._random_candidate(rng), schedule, seeds)
                 if found is not None and self._beats(found, winner):
                     winner = found
         return winner
+
+    def complete(self, backend: Backend) -> int | None:
+        """`run`, with every round sent to this backend."""
+        running = self.run()
+        try:
+            rounds = next(running)
+            while True:
+                rounds = running.send(backend.run(rounds))
+        except StopIteration as done:
+            return done.value
 
     def _random_candidate(self, rng: np.random.Generator) -> int:
         index = int(rng.integers(self.problem.size - len(self.problem.excluded)))
@@ -93,8 +103,9 @@ class Search:
         return value is not None and (best is None or (value, -index) > (self.values[best], -best))
 
     def _climb(
-        self, start: int, schedule: np.random.Generator
+        self, start: int, schedule: np.random.Generator, seeds: np.random.Generator
     ) -> Generator[list[Round], list[int], int | None]:
+        """One pass, from this candidate."""
         self._checks += 1
         best = start if self._beats(start, None) else None
         grover: Block | None = None
@@ -102,22 +113,24 @@ class Search:
         while counts := self._draw(schedule, misses, steps):
             grover = grover or iteration(self.problem.mark(best))
             outcomes = yield [
-                Round(grover, count, int(self._round_seeds.integers(2**63)), (*self.key, number))
+                Round(grover, count, int(seeds.integers(2**63)), (*self.key, number))
                 for number, count in enumerate(counts, start=len(self.attempts))
             ]
             self._queries += grover.queries * sum(counts)
-            steps += sum(counts) + len(counts)
             to_beat = best
             for count, outcome in zip(counts, outcomes, strict=True):
-                # Rounds drawn ahead of an improvement are paid for, but their mark is out of date.
-                current = best == to_beat
-                won = current and self._beats(outcome, best)
-                self._checks += current
-                self.attempts.append(Attempt(to_beat, count, outcome, won))
-                if won:
-                    best, grover, misses = outcome, None, 0
-                elif current:
+                won = False
+                # A round drawn ahead of an improvement has a stale mark. The ledger pays for it, but the
+                # stopping rule must not see it: its proof counts only rounds that could have won.
+                if best == to_beat:
+                    self._checks += 1
+                    steps += count + 1
                     misses += 1
+                    if won := self._beats(outcome, best):
+                        best, grover, misses = outcome, None, 0
+                self.attempts.append(Attempt(to_beat, count, outcome, won))
+            if self.ahead and best == to_beat:
+                break
         return best
 
     def _draw(self, schedule: np.random.Generator, misses: int, steps: int) -> list[int]:
