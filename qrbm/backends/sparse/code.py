@@ -1,29 +1,39 @@
 """Compiling classical blocks for the gate loop. Each distinct block is compiled once."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qrbm.backends.sparse import kernels
+from qrbm.backends.sparse.kernels import (
+    FIRST_WIRE,
+    ONES,
+    OP_AND,
+    OP_CALL,
+    OP_CALL_INVERSE,
+    OP_GATE,
+    OP_UNAND,
+    SIGNS,
+)
 from qrbm.circuits.block import AND, CCX, CX, CZ, UNAND, Block, FanOut, X, Z
 
-_OPCODES: dict[Block, int] = {
-    X: kernels.OP_X,
-    CX: kernels.OP_CX,
-    CCX: kernels.OP_CCX,
-    AND: kernels.OP_AND,
-    UNAND: kernels.OP_UNAND,
-    Z: kernels.OP_Z,
-    CZ: kernels.OP_CZ,
+# Each gate's opcode, that of its inverse, and its a, b and c as positions in (ones, signs, its wires).
+_GATES: dict[Block, tuple[int, int, int, int, int]] = {
+    X: (OP_GATE, OP_GATE, ONES, ONES, 2),
+    CX: (OP_GATE, OP_GATE, 2, 2, 3),
+    CCX: (OP_GATE, OP_GATE, 2, 3, 4),
+    AND: (OP_AND, OP_UNAND, 2, 3, 4),
+    UNAND: (OP_UNAND, OP_AND, 2, 3, 4),
+    Z: (OP_GATE, OP_GATE, 2, 2, SIGNS),
+    CZ: (OP_GATE, OP_GATE, 2, 3, SIGNS),
 }
-_INVERSE_OPCODES = _OPCODES | {AND: kernels.OP_UNAND, UNAND: kernels.OP_AND}
+_SHARED = (ONES - FIRST_WIRE, SIGNS - FIRST_WIRE)
 _NO_SPANS = np.empty((0, 3), np.int32)
 
 
 class _Compiled(NamedTuple):
-    steps: NDArray[np.int32]
+    steps: NDArray[np.uint32]
     spans: NDArray[np.int32]
     callees: tuple[Block, ...]
     stack_size: int
@@ -33,7 +43,7 @@ class _Compiled(NamedTuple):
 class Program(NamedTuple):
     """A block and all that it calls, as the arguments of `kernels.run_code`."""
 
-    steps: NDArray[np.int32]
+    steps: NDArray[np.uint32]
     spans: NDArray[np.int32]
     callees: NDArray[np.int32]
     blocks: NDArray[np.int64]
@@ -52,34 +62,39 @@ def _compile(block: Block) -> _Compiled:
 
 
 def _translate(block: Block) -> _Compiled:
-    if isinstance(block, FanOut):
-        targets = block.targets
-        gates = np.zeros((len(targets), 5), np.int32)
-        gates[:, 0], gates[:, block.gate.width] = _OPCODES[block.gate], targets
-        return _Compiled(gates, _NO_SPANS, (), block.width, 1)
-    if block in _OPCODES:
-        return _Compiled(
-            np.array([[_OPCODES[block], *np.arange(3) % block.width, 1]], np.int32), _NO_SPANS, (), 3, 1
-        )
+    if isinstance(block, FanOut) or block in _GATES:
+        op, _, *operands = _GATES[block.gate if isinstance(block, FanOut) else block]
+        gates = np.array([[op, *operands, 1]], np.uint32)
+        if isinstance(block, FanOut):
+            targets = block.targets
+            gates = gates.repeat(len(targets), axis=0)
+            gates[:, 3] = FIRST_WIRE + targets
+        return _Compiled(gates, _NO_SPANS, (), FIRST_WIRE + block.width, 1)
     steps: list[int] = []
     spans: list[int] = []
     callees: dict[Block, int] = {}
     for child, wires, inverted, repeats, strides in block.steps:
-        if repeats == 1 and child in _OPCODES:
-            first, last = wires[0], wires[-1]
-            second = wires[1] if len(wires) == 3 else last
-            steps += ((_INVERSE_OPCODES if inverted else _OPCODES)[child], first, second, last, 1)  # type: ignore[arg-type]
+        if repeats == 1 and child in _GATES:
+            op, inverse_op, a, b, c = _GATES[child]
+            slots: Any = _SHARED + wires
+            steps += (
+                inverse_op if inverted else op,
+                FIRST_WIRE + slots[a],
+                FIRST_WIRE + slots[b],
+                FIRST_WIRE + slots[c],
+                1,
+            )
             continue
         callee = callees.setdefault(child, len(callees))
-        steps += (kernels.OP_CALL + inverted, callee, len(spans) // 3, len(wires), repeats)
+        steps += (OP_CALL_INVERSE if inverted else OP_CALL, callee, len(spans) // 3, len(wires), repeats)
         for part, stride in zip(wires, strides or (0,) * len(wires), strict=True):
             spans += (part.start, len(part), stride) if isinstance(part, range) else (part, 1, stride)
     below = [_compile(callee) for callee in callees]
     return _Compiled(
-        np.array(steps, np.int32).reshape(-1, 5),
+        np.array(steps, np.uint32).reshape(-1, 5),
         np.array(spans, np.int32).reshape(-1, 3),
         tuple(callees),
-        block.width + max((code.stack_size for code in below), default=0),
+        FIRST_WIRE + block.width + max((code.stack_size for code in below), default=0),
         1 + max((code.depth for code in below), default=0),
     )
 

@@ -57,17 +57,20 @@ class Planes:
         qubits = max(qubits, max(state.qubits, default=0) + 1)
         check_size(self._terms, qubits)
         self._cache, self._shortcuts = cache, shortcuts
-        self._mask = self._packed(np.ones((1, self._terms), np.uint8))[0]
-        self._planes = np.zeros((qubits, len(self._mask)), np.uint64)
+        self._all = np.zeros((qubits + 2, -(-self._terms // 64)), np.uint64)
+        self._planes, self._signs = self._all[:-2], self._all[-1]
+        self._all[-2] = self._packed(np.ones((1, self._terms), np.uint8))
         self._planes[list(state.qubits)] = self._packed(state.bits)
-        self._signs = np.zeros_like(self._mask)
         self.residue = False
         """Whether an undone AND has left its target nonzero, in any term."""
 
     def _packed(self, bits: NDArray[np.uint8 | np.bool_]) -> NDArray[np.uint64]:
-        packed = np.zeros((len(bits), -(-self._terms // 64) * 8), np.uint8)
-        packed[:, : -(-self._terms // 8)] = np.packbits(bits, axis=1, bitorder="little")
-        return packed.view("<u8")
+        if self._terms % 64:
+            padded = np.zeros((len(bits), 64 * self._all.shape[1]), np.uint8)
+            padded[:, : self._terms] = bits
+            bits = padded
+        # Packing the flat array is several times faster than packing short rows.
+        return np.packbits(bits, bitorder="little").view("<u8").reshape(-1, self._all.shape[1])
 
     def _unpacked(self, planes: NDArray[np.uint64]) -> NDArray[np.uint8]:
         return np.unpackbits(planes.view(np.uint8), axis=-1, count=self._terms, bitorder="little")
@@ -86,16 +89,7 @@ class Planes:
         pieces = self._pieces(block)
         for piece in reversed(pieces) if inverted else pieces:
             if isinstance(piece, Program):
-                self.residue |= kernels.run_code(
-                    *piece[:4],
-                    wires,
-                    inverted,
-                    piece.stack_size,
-                    piece.depth,
-                    self._planes,
-                    self._signs,
-                    self._mask,
-                )
+                self.residue |= kernels.run_code(*piece, wires, inverted, self._all)
                 continue
             for child_wires in placed(piece, wires, inverted):
                 if recall:
