@@ -11,8 +11,9 @@ from scipy.special import digamma
 from qrbm.rules.base import Link
 from qrbm.rules.significance import LEVEL, p_value
 
+FALSE_DISCOVERY_RATE = 0.05
 MARGIN = 0.2
-"""The most that the weakest edge's chance of being false may be."""
+"""The support line's level: nominally, the weakest edge's chance of being false."""
 MAX_DRAFT_DEGREE = 64
 """The draft keeps only a hub's strongest neighbours, or its work would grow as the square of its degree."""
 
@@ -32,7 +33,7 @@ def select(links: Sequence[Link], hypotheses: int) -> list[Link]:
     expected = np.array([p_value(link.evidence.z) / 2 * hypotheses for link in ranked])
     ranks = np.arange(1, len(ranked) + 1)
     harmonic = digamma(hypotheses + 1) + np.euler_gamma
-    count = ranks[expected <= LEVEL * np.maximum(ranks / harmonic, 1)].max(initial=0)
+    count = ranks[expected <= np.maximum(FALSE_DISCOVERY_RATE * ranks / harmonic, LEVEL)].max(initial=0)
     return ranked[: int(np.argmax(np.append(0, MARGIN * ranks - expected)[: count + 1]))]
 
 

@@ -17,8 +17,8 @@ from scipy.special import ndtri, ndtri_exp
 from qrbm.samples import Samples
 from qrbm.strata import cross_tables
 
-LEVEL = 0.05
-"""The chance of any edge among independent columns."""
+LEVEL = 0.04
+"""The chance of any edge among independent columns. Mid-p values can run a little over, and we promise 5%."""
 
 # Terms below this share of the largest one are dropped.
 _NEGLIGIBLE = 1e-12

@@ -75,8 +75,8 @@ def link(first, second, p, sign=1):
 
 
 def test_a_first_edge_needs_the_bonferroni_level():
-    assert select([link(0, 1, 0.049 / 435)], 2 * 435)
-    assert not select([link(0, 1, 0.051 / 435)], 2 * 435)
+    assert select([link(0, 1, 0.039 / 435)], 2 * 435)
+    assert not select([link(0, 1, 0.041 / 435)], 2 * 435)
 
 
 def test_a_weak_pair_stands_among_its_like_but_not_far_below_all_others():
