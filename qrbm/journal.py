@@ -4,12 +4,13 @@ import hashlib
 import json
 import os
 import secrets
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
 from qrbm.errors import InputError
@@ -23,6 +24,24 @@ def _default_path(identity: Mapping[str, Any]) -> Path:
     """Where the same data and options find their journal again."""
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
     return user_state_path("qrbm") / f"{digest[:16]}.json"
+
+
+def _path(chosen: StrPath | None, identity: Mapping[str, Any], findable: bool) -> Path | None:
+    return Path(chosen) if chosen is not None else _default_path(identity) if findable else None
+
+
+@contextmanager
+def exclusive(chosen: StrPath | None, identity: Mapping[str, Any], findable: bool) -> Iterator[None]:
+    """Keep other processes from the journal that `Journal.open` would open, so that no job is sent twice."""
+    with ExitStack() as stack:
+        if (path := _path(chosen, identity, findable)) is not None:
+            try:
+                stack.enter_context(FileLock(f"{path.resolve()}.lock", blocking=False))
+            except Timeout:
+                raise InputError(f"another process is running the journal {path}; wait, or stop it") from None
+            except OSError:
+                pass  # Then the journal cannot be written either, and saving it says so before any spending.
+        yield
 
 
 @dataclass
@@ -41,6 +60,8 @@ class Journal:
     """What each finished node found and cost."""
     jobs: dict[str, Any] = field(default_factory=dict)
     """A backend's own record of what it sent and got back."""
+    construction: str | None = None
+    """The one that its jobs ran, which a device's later calibration must not change."""
 
     @classmethod
     def open(
@@ -50,7 +71,7 @@ class Journal:
 
         One that exists must be for the same run.
         """
-        path = Path(chosen) if chosen is not None else _default_path(identity) if findable else None
+        path = _path(chosen, identity, findable)
         if path is None or not os.path.exists(path):
             return cls(identity, secrets.randbits(32) if seed is None else seed, path, chosen is not None)
         try:
@@ -67,6 +88,7 @@ class Journal:
                     stored["run"],
                     {**stored["nodes"]},
                     {**stored["jobs"]},
+                    stored.get("construction"),
                 )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is not a qrbm journal; choose another path") from error

@@ -11,23 +11,19 @@ import numpy as np
 
 from qrbm import greedy
 from qrbm.arguments import one_of, real_number, whole_number
+from qrbm.backends.device.options import DeviceOptions
 from qrbm.files import StrPath, check_output
-from qrbm.journal import Journal
-from qrbm.learner import Learner
+from qrbm.learner import Learner, NodeReport
 from qrbm.ledger import Cost
 from qrbm.reading import read_samples
 from qrbm.result import Result
-from qrbm.resuming import collect
+from qrbm.resuming import begin, collect
 from qrbm.samples import Samples
-from qrbm.scores import Score
 
 if TYPE_CHECKING:
     from qrbm.backends.base import Uncompute
-    from qrbm.backends.registry import BackendLike
+    from qrbm.backends.registry import BackendLike, DeviceOptionsLike
     from qrbm.search.setup import QuantumSetup
-
-# Circuits are sized beforehand for this many members of S. Later ones are checked as they come.
-_SIZED_DEPTH = 3
 
 
 def learn(
@@ -47,6 +43,7 @@ def learn(
     jobs: int = 1,
     scheduler: str | None = None,
     journal: StrPath | None = None,
+    device: "DeviceOptionsLike" = None,
     trace: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Result:
@@ -70,6 +67,8 @@ def learn(
         scheduler: The address of a Dask scheduler, whose workers then learn the nodes.
         journal: Where to record the run, and resume it from. By default an interrupted run is kept in the
             user's state folder, and the same call resumes it.
+        device: For a device, a dict of `mode`, `shots`, `yes`, `dry_run`, `allow_noise` and `timeout`.
+            A real device needs {"yes": True}. A dry run learns no node, and its plan is in `Result.device`.
         trace: Whether the result lists every round.
         progress: Called with the number of nodes done and the number in all.
     """
@@ -85,70 +84,65 @@ def learn(
     samples = read_samples(data)
     plan = greedy.plan(samples, method, threshold, steps, [nodes] if isinstance(nodes, (str, int)) else nodes)
 
-    setup, notes = None, []
-    if not (isinstance(backend, str) and backend == "classical"):
+    setup = None
+    if isinstance(backend, str) and backend == "classical":
+        DeviceOptions.of(device).refuse_on(backend)
+    else:
         from qrbm.backends.registry import resolve
         from qrbm.search.setup import QuantumSetup
 
-        runner = resolve(backend, uncompute)
+        runner = resolve(backend, uncompute, device)
         node_failure = failure / max(len(plan.nodes), 1)
         setup = QuantumSetup(
             runner, construction or "paper", word or runner.word, stopping, node_failure, steps
         )
-        scores = _sample_scores(plan)
-        setup = setup.fitted(scores, may_go_lean=construction is None)
-        if setup.construction != (construction or "paper"):
-            notes.append(f"The paper construction does not fit {runner.name}, so the lean one ran.")
-    ran = _what_ran(setup, len(samples))
 
-    identity = {
+    identity: dict[str, Any] = {
         "data": _digest(samples),
         "nodes": [int(node) for node in plan.nodes],
         "method": method,
-        **ran,
     }
+    identity |= _what_ran(setup, len(samples))
     identity |= {"threshold": threshold and str(threshold), "steps": steps and int(steps), "failure": failure}
     identity |= {"seed": seed, "trace": bool(trace)}
-    record = Journal.open(journal, identity, seed, findable=setup is None or setup.backend.portable)
-    if record.nodes or record.jobs:
-        notes.append(f"The run was resumed from its journal, {record.path}.")
-    if setup is not None and scores:
-        searches = plan.max_searches or min(plan.samples.nodes - 1, _SIZED_DEPTH + 1)
-        setup.backend.prepare(
-            record, partial(setup.forecast, plan.samples, scores, len(plan.nodes), searches)
-        )
-    reports = collect(Learner(plan, setup, record.seed, trace), record, jobs, scheduler, progress)
+    replan = partial(greedy.plan, method=method, threshold=threshold, steps=steps)
+    with begin(setup, plan, replan, construction is None, journal, identity, seed) as (setup, record, notes):
+        learner = Learner(plan, setup, record.seed, trace)
+        dry_run = setup is not None and setup.backend.dry_run
+        reports = [] if dry_run else collect(learner, record, jobs, scheduler, progress)
+        result = _result(learner, samples, method, failure, reports, notes)
+        if not dry_run:
+            record.close()
+    return result
 
+
+def _result(
+    learner: Learner,
+    samples: Samples,
+    method: str,
+    failure: float,
+    reports: list[NodeReport],
+    notes: list[str],
+) -> Result:
+    plan, setup = learner.plan, learner.setup
     findings = plan.join({report.node: report.neighborhood for report in reports})
     noisy = setup is not None and setup.backend.noisy
-    result = Result(
+    return Result(
         nodes=samples.names,
         edges=findings.edges,
         neighborhoods=findings.neighborhoods,
-        notes=(*samples.notes, *findings.notes, *notes),
+        notes=(*samples.notes, *findings.notes, *notes, *(setup.backend.notes() if setup else ())),
         cost=sum((report.cost for report in reports), Cost.of_reads(findings.queries)),
         positive=samples.positive,
         sample_count=len(samples),
         method=method,
         rule=plan.rule,
-        seed=record.seed,
+        seed=learner.seed,
         failure_bound=0.0 if setup is None else None if noisy else failure,
         device=setup.backend.report() if setup else {},
         trace=tuple(round_ for report in reports for round_ in report.trace),
-        **ran,
+        **_what_ran(setup, len(samples)),
     )
-    record.close()
-    return result
-
-
-def _sample_scores(plan: greedy.Plan) -> list[Score]:
-    """Scores like those of a first search and of a late one."""
-    if not plan.nodes or plan.samples.nodes < 2:
-        return []
-    node = plan.nodes[0]
-    depth = min(_SIZED_DEPTH, (plan.max_searches or plan.samples.nodes) - 1, plan.samples.nodes - 2)
-    others = [other for other in range(depth + 1) if other != node][:depth]
-    return [plan.score(node, given) for given in ([()] + ([others] if depth > 0 else []))]
 
 
 def _what_ran(setup: "QuantumSetup | None", sample_count: int) -> dict[str, Any]:

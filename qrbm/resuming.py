@@ -1,14 +1,66 @@
-"""Learning the nodes that a journal still lacks, and recording each as it finishes."""
+"""Opening a run's journal, learning the nodes that it still lacks, and recording each as it finishes."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from qrbm import driver
 from qrbm.errors import InputError
-from qrbm.journal import Journal
+from qrbm.files import StrPath
+from qrbm.greedy import Plan
+from qrbm.journal import Journal, exclusive
 from qrbm.learner import Learner, NodeReport
+from qrbm.samples import Samples
+
+if TYPE_CHECKING:
+    from qrbm.search.setup import QuantumSetup
 
 _SECONDS_BETWEEN_SAVES = 15
+
+
+@contextmanager
+def begin(
+    setup: "QuantumSetup | None",
+    plan: Plan,
+    replan: Callable[[Samples], Plan],
+    may_go_lean: bool,
+    path: StrPath | None,
+    identity: Mapping[str, Any],
+    seed: int | None,
+) -> Iterator[tuple["QuantumSetup | None", Journal, list[str]]]:
+    """Open the journal, fit the setup to its backend and prepare that. Yields both, and notes on them."""
+    backend = setup.backend if setup else None
+    findable = backend is None or backend.portable
+    with ExitStack() as stack:
+        if backend and backend.batched:
+            identity = {**identity, "shots": backend.shots}
+            stack.enter_context(exclusive(path, identity, findable))
+        journal = Journal.open(path, identity, seed, findable)
+        notes = []
+        if setup is not None:
+            from qrbm.search import sizing
+
+            asked = setup.construction
+            if journal.jobs and journal.construction == "lean" and may_go_lean:
+                setup = replace(setup, construction="lean")
+            elif not journal.jobs:
+                setup = sizing.fit(setup, plan, may_go_lean, replan)
+            if journal.construction not in (None, setup.construction) and (journal.nodes or journal.jobs):
+                raise InputError(f"{journal.path} is the journal of a run with another construction")
+            journal.construction = setup.construction
+            if setup.construction != asked:
+                notes.append(
+                    f"The paper construction does not fit {setup.backend.name}, so the lean one ran."
+                )
+            stack.callback(setup.backend.close)
+            if plan.nodes:
+                setup.backend.prepare(journal, partial(sizing.forecast, setup, plan))
+        if journal.nodes or journal.jobs:
+            notes.append(f"The run was resumed from its journal, {journal.path}.")
+        yield setup, journal, notes
 
 
 def collect(

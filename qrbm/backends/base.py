@@ -8,11 +8,18 @@ from typing import Any, Literal
 from qiskit import QuantumCircuit
 
 from qrbm.circuits.block import Block
-from qrbm.circuits.grover import amplification
+from qrbm.circuits.grover import amplification, diffuser
 from qrbm.circuits.lowering import Lowering
 from qrbm.journal import Journal
 
 Uncompute = Literal["unitary", "measured"]
+
+
+def mark_of(iteration: Block) -> Block | None:
+    """The mark, if this is a Grover iteration whose mark only permutes basis states and adds signs."""
+    blocks = [step.block for step in iteration.steps]
+    is_grover = blocks[1:] == [diffuser(iteration.registers["index"])]
+    return blocks[0] if is_grover and blocks[0].classical else None
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,7 @@ class Forecast:
     candidates: int
     failure: float
     """Of a typical search."""
+    stopping: str = "certified"
 
 
 class Backend(ABC):
@@ -64,6 +72,10 @@ class Backend(ABC):
     """Whether its name describes it fully, so that workers can copy it and a run can find its journal."""
     shots = 1
     """How often each round's circuit runs. The search sees the first shot, and the ledger counts them all."""
+    allow_noise = False
+    """Whether the user insists on circuits that would be pure noise."""
+    dry_run = False
+    """Whether the run ends after `prepare`."""
 
     def __init__(self, uncompute: Uncompute = "unitary") -> None:
         self.uncompute = uncompute
@@ -71,6 +83,10 @@ class Backend(ABC):
     @abstractmethod
     def obstacle(self, iteration: Block) -> str | None:
         """Why rounds of this Grover iteration cannot run here, with its size; None if they can."""
+
+    def noise(self, iteration: Block) -> str | None:
+        """Why its rounds, which have no obstacle, would be pure noise here; None if they keep a signal."""
+        return None
 
     def prepare(self, journal: Journal, forecast: Callable[[], Forecast]) -> None:  # noqa: B027
         """Called once before the first round. A backend that costs money may refuse the run here."""
@@ -82,3 +98,10 @@ class Backend(ABC):
     def report(self) -> Mapping[str, Any]:
         """What a noisy backend has to say about the rounds that it ran."""
         return {}
+
+    def notes(self) -> list[str]:
+        """What a reader of the result must not miss in that report."""
+        return []
+
+    def close(self) -> None:  # noqa: B027
+        """Called when a run ends, however it ends."""

@@ -1,20 +1,61 @@
 """From what a user names or passes to a backend."""
 
-from typing import TypeAlias
+import sys
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
-from qiskit.primitives import BaseSamplerV2
+from qiskit.primitives import BackendSamplerV2, BaseSamplerV2
 from qiskit.providers import BackendV2
 
 from qrbm.arguments import one_of
 from qrbm.backends.base import Backend, Uncompute
+from qrbm.backends.device.options import DeviceOptions
+from qrbm.backends.device.targets import PREFIXES
 from qrbm.errors import InputError
 
 BackendLike: TypeAlias = str | Backend | BaseSamplerV2 | BackendV2
+DeviceOptionsLike: TypeAlias = DeviceOptions | Mapping[str, Any] | None
 
 
-def resolve(backend: BackendLike, uncompute: Uncompute = "unitary") -> Backend:
+def resolve(
+    backend: BackendLike, uncompute: Uncompute = "unitary", device: DeviceOptionsLike = None
+) -> Backend:
     """Each kind is imported only when it is asked for, since Aer and the runtime are slow to load."""
     one_of("uncompute", uncompute, ("unitary", "measured"))
+    options = DeviceOptions.of(device)
+    sampler = None
+    given: Any = backend
+    if _is_runtime_sampler(given):
+        sampler, backend = given, given.backend()
+    elif type(given) is BackendSamplerV2:
+        backend = given.backend
+    if _is_device(backend):
+        from qrbm.backends.device.backend import DeviceBackend
+
+        return DeviceBackend(backend, uncompute, options, sampler)
+    simulator = _simulator(backend, uncompute)
+    options.refuse_on(simulator.name)
+    return simulator
+
+
+def _is_runtime_sampler(backend: BackendLike) -> bool:
+    """Whoever holds one has imported the runtime already."""
+    if not isinstance(backend, BaseSamplerV2) or "qiskit_ibm_runtime" not in sys.modules:
+        return False
+    from qiskit_ibm_runtime import Sampler, server_side
+
+    return isinstance(backend, (Sampler, server_side.Sampler))
+
+
+def _is_device(backend: BackendLike) -> bool:
+    if not isinstance(backend, BackendV2):
+        return isinstance(backend, str) and backend.startswith(PREFIXES)
+    from qrbm.backends.sampler import is_ideal
+
+    return not is_ideal(backend)
+
+
+def _simulator(backend: BackendLike, uncompute: Uncompute) -> Backend:
     if isinstance(backend, Backend):
         if uncompute not in ("unitary", backend.uncompute):
             raise InputError(f"this backend was made with uncompute={backend.uncompute!r}; set it there")
@@ -27,10 +68,10 @@ def resolve(backend: BackendLike, uncompute: Uncompute = "unitary") -> Backend:
         from qrbm.backends.aer import MpsBackend, StatevectorBackend
 
         return (MpsBackend if backend == "mps" else StatevectorBackend)(uncompute)
-    if isinstance(backend, BaseSamplerV2):
-        from qrbm.backends.sampler import SamplerBackend
+    if isinstance(backend, (BaseSamplerV2, BackendV2)):
+        from qrbm.backends.sampler import IdealBackend, SamplerBackend
 
-        return SamplerBackend(backend, uncompute)
+        return (SamplerBackend if isinstance(backend, BaseSamplerV2) else IdealBackend)(backend, uncompute)
     raise InputError(
         f"there is no backend {backend!r}; choose sparse, statevector, mps, classical, fake_* or ibm_*"
     )

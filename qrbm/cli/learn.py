@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from qrbm.cli.data_options import data_options, load_samples
+from qrbm.cli.device_options import device_options, plan_text, pop_device_options
 from qrbm.cli.progress import node_progress
 
 
@@ -49,6 +50,7 @@ from qrbm.cli.progress import node_progress
 @click.option("--jobs", default=1, help="Worker processes; -1 is one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Learn the nodes on this Dask scheduler's workers.")
 @click.option("--journal", type=click.Path(), help="Record the run here, and resume it from here.")
+@device_options
 @click.option("--trace", is_flag=True, help="List every round.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @click.option("-o", "--output", type=click.Path(), help="Write the result: .json, .csv or .graphml.")
@@ -79,9 +81,13 @@ def command(
     check_outputs(file, (output, SAVE_SUFFIXES), (plot, PLOT_SUFFIXES), (options["journal"], ()))
     if plot is not None:
         require("matplotlib", "plot")
+    device = pop_device_options(options)
     samples = load_samples(file, columns, positive, header)
     with node_progress() as progress:
-        result = learn(samples, nodes=nodes or None, progress=progress, **options)
+        result = learn(samples, nodes=nodes or None, progress=progress, device=device, **options)
+    if device.dry_run:
+        click.echo(json.dumps(dict(result.device)) if as_json else plan_text(result.device["plan"]))
+        return
     try:
         if output is not None:
             result.save(output)

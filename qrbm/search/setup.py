@@ -33,9 +33,10 @@ class QuantumSetup:
         problem = Candidates(samples, score, self.construction, self.word)
         return Search(problem, rule, seed, (score.node, number), ahead=self.backend.batched)
 
-    def typical_iteration(self, score: Score) -> Block:
-        """Built from sizes alone, so it is quick at any size."""
-        return iteration(typical_mark(MARKERS[self.construction](Table(score.nodes, None, self.word), score)))
+    def typical_iteration(self, score: Score, samples: Samples | None = None) -> Block:
+        """Without `samples` it is built from sizes alone, so it is quick at any size."""
+        table = Table(score.nodes, None if samples is None else samples.values, self.word)
+        return iteration(typical_mark(MARKERS[self.construction](table, score)))
 
     def obstacle(self, scores: Sequence[Score]) -> str | None:
         obstacles = (self.backend.obstacle(self.typical_iteration(score)) for score in scores)
@@ -58,7 +59,6 @@ class QuantumSetup:
         raise TooLargeError(f"{obstacle}; use --backend {fitting}")
 
     def forecast(self, samples: Samples, scores: Sequence[Score], learners: int, searches: int) -> Forecast:
-        table = Table(samples.nodes, samples.values, self.word)
-        iterations = [iteration(typical_mark(MARKERS[self.construction](table, score))) for score in scores]
+        iterations = [self.typical_iteration(score, samples) for score in scores]
         failure = search_share(self.node_failure, searches // 2, self.steps)
-        return Forecast(iterations, learners, searches, samples.nodes - 1, failure)
+        return Forecast(iterations, learners, searches, samples.nodes - 1, failure, self.stopping)

@@ -16,6 +16,7 @@ from qrbm.errors import BackendError, QrbmError
 _CLIENT_LOGGERS = ("qiskit_ibm_runtime", "ibm-cloud-sdk-core", "urllib3")
 _SET_TOKEN = "set QISKIT_IBM_TOKEN to an API key, or store one with QiskitRuntimeService.save_account"
 _BAD_TOKEN = f"IBM Quantum refused the account's token; {_SET_TOKEN}"
+_TRY_AGAIN = "check the connection and try again"
 _LONGEST_QUOTE = 300
 
 
@@ -35,7 +36,7 @@ def open_device(name: str) -> IBMBackend:
 
 
 @contextmanager
-def client_call(service: QiskitRuntimeService, action: str) -> Iterator[None]:
+def client_call(service: QiskitRuntimeService, action: str, advice: str = _TRY_AGAIN) -> Iterator[None]:
     """Turn whatever the client raises into one line that cannot hold the token."""
     try:
         with _hushed():
@@ -47,7 +48,7 @@ def client_call(service: QiskitRuntimeService, action: str) -> Iterator[None]:
     except Exception as error:
         # The client has no common base for its errors, and lets those of requests and pydantic through.
         reason = quoted(service, getattr(error, "message", None) or error)
-        raise BackendError(f"could not {action} ({reason}); check the connection and try again") from None
+        raise BackendError(f"could not {action} ({reason}); {advice}") from None
 
 
 def quoted(service: QiskitRuntimeService, text: object) -> str:
@@ -73,7 +74,7 @@ def _sign_in() -> QiskitRuntimeService:
         cause = error.__cause__ or error
         status = getattr(cause, "status_code", None)
         if isinstance(cause, RequestException) or (status or 0) >= 500:
-            message = "could not reach IBM Quantum; check the connection and try again"
+            message = f"could not reach IBM Quantum; {_TRY_AGAIN}"
         elif status:
             message = _BAD_TOKEN
         else:

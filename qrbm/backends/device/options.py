@@ -1,0 +1,65 @@
+"""What a user can set for a run on a device."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from qrbm.arguments import one_of, real_number, whole_number
+from qrbm.errors import InputError
+
+MODES = ("job", "batch", "session")
+DEFAULT_SHOTS = 32
+MAX_SHOTS = 10_000
+
+
+@dataclass(frozen=True)
+class DeviceOptions:
+    mode: str = "job"
+    """The runtime's execution mode. The Open plan has no sessions."""
+    shots: int | None = None
+    """For each round, by default 32. The search sees the first, and the others measure the hit rate."""
+    yes: bool | Callable[[], bool] = False
+    """Consent to spend quota on a real device, or a function that asks for it once the plan is shown."""
+    dry_run: bool = False
+    """Make the plan, and send nothing."""
+    allow_noise: bool = False
+    """Run even circuits that would be pure noise."""
+    timeout: float | None = None
+    """Seconds to wait for one job. The job goes on, and resuming collects it."""
+    show: Callable[[Mapping[str, Any]], None] | None = None
+    """Called with the plan, and with news of each job on a real device."""
+
+    def __post_init__(self) -> None:
+        one_of("mode", self.mode, MODES)
+        if self.shots is not None:
+            whole_number("shots", self.shots, 1, MAX_SHOTS)
+        if self.timeout is not None:
+            real_number("timeout", self.timeout, 0, math.inf)
+        if not (isinstance(self.yes, bool) or callable(self.yes)):
+            raise InputError(f"yes must be True, False or a function, not {self.yes!r}")
+
+    @property
+    def shots_per_round(self) -> int:
+        return int(self.shots or DEFAULT_SHOTS)
+
+    def refuse_on(self, simulator: str) -> None:
+        """Refuse what only a device can honour. Consent and patience do no harm anywhere."""
+        asked = {
+            "--dry-run": self.dry_run,
+            "--shots": self.shots not in (None, 1),
+            "--mode": self.mode != "job",
+        }
+        for option, given in asked.items():
+            if given:
+                raise InputError(f"{option} is for a device, not {simulator}; try --backend fake_kingston")
+
+    @classmethod
+    def of(cls, given: "DeviceOptions | Mapping[str, Any] | None") -> "DeviceOptions":
+        if isinstance(given, DeviceOptions):
+            return given
+        if not isinstance(given, Mapping | None):
+            raise InputError(f"device must be a dict of options, not {given!r}; name the device as backend")
+        for name in given or ():
+            one_of("a device option", name, [field.name for field in fields(cls)])
+        return cls(**(given or {}))

@@ -1,0 +1,57 @@
+"""The options of a run on a device, and how its plan and jobs are shown."""
+
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import click
+
+from qrbm.backends.device.options import DEFAULT_SHOTS, MODES, DeviceOptions
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_OPTIONS = (
+    click.option(
+        "--mode",
+        type=click.Choice(MODES),
+        default="job",
+        help="How IBM Quantum schedules the jobs. The Open plan has no sessions.",
+    ),
+    click.option(
+        "--shots",
+        type=int,
+        help="Of each round on a device. The search sees the first, and the others measure the hit rate.  "
+        f"[default: {DEFAULT_SHOTS}]",
+    ),
+    click.option("--dry-run", is_flag=True, help="Print the plan of a run on a device, and send nothing."),
+    click.option("-y", "--yes", is_flag=True, help="Spend quota on a real device without asking."),
+    click.option("--allow-noise", is_flag=True, help="Run even circuits that would be pure noise."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="Stop waiting for a job, which goes on."),
+)
+
+
+def device_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def pop_device_options(options: dict[str, Any]) -> DeviceOptions:
+    """Take them out of a command's options. A dry run's plan is its result, and goes to standard output."""
+    chosen = {name: options.pop(name) for name in ("mode", "shots", "dry_run", "allow_noise", "timeout")}
+    return DeviceOptions(**chosen, yes=options.pop("yes") or _ask, show=None if chosen["dry_run"] else _show)
+
+
+def plan_text(plan: Mapping[str, Any]) -> str:
+    rows = {name.replace("_", " "): value for name, value in plan.items() if value is not None}
+    width = max(map(len, rows), default=0)
+    return "\n".join(["Plan", *(f"  {name:{width}}  {value}" for name, value in rows.items())])
+
+
+def _show(news: Mapping[str, Any]) -> None:
+    sent = f"sent job {news.get('job')!r}, of {news.get('circuits')} rounds"
+    click.echo(plan_text(news["plan"]) if "plan" in news else sent, err=True)
+
+
+def _ask() -> bool:
+    return sys.stdin.isatty() and click.confirm("Spend this quota?", err=True)
