@@ -1,8 +1,10 @@
 """A user's circuit |j⟩|0⟩ → |j⟩|f(j)⟩, and the circuits that a search for its extremum makes of it."""
 
+import hashlib
 from collections.abc import Sequence
 from numbers import Integral
 
+import numpy as np
 from qiskit.circuit import QuantumCircuit, Qubit
 
 from qrbm.arguments import whole_number
@@ -11,6 +13,7 @@ from qrbm.circuits.builder import Builder, constant_bits
 from qrbm.circuits.importing import Importer
 from qrbm.circuits.logic import flip_if
 from qrbm.circuits.lookup import index_bits
+from qrbm.circuits.lowering import Lowering
 from qrbm.circuits.selection import comparator, eligibility
 from qrbm.errors import InputError, TooLargeError
 
@@ -88,6 +91,21 @@ class Valuation:
         """f(j), from the outcomes of its readings."""
         bits = sum(outcome << _READING_BITS * place for place, outcome in enumerate(outcomes))
         return bits - (bits >> len(self.value) - 1 << len(self.value)) if self.signed else bits
+
+    def digest(self) -> str:
+        """The same for the same gates and options, in any process."""
+        flat = Lowering(flat=True).circuit(self.block)
+        gates = [
+            (
+                gate.name,
+                [np.asarray(parameter).tolist() for parameter in gate.params],
+                [flat.find_bit(qubit).index for qubit in gate.qubits],
+            )
+            for gate in flat.data
+        ]
+        return hashlib.sha256(
+            repr((gates, self.index, self.value, self.size, self.signed)).encode()
+        ).hexdigest()
 
     def _wires(self, b: Builder, positions: Sequence[int], wires: range) -> list[int]:
         """A wire for each of the circuit's qubits: these for `positions`, and fresh ones for the rest."""

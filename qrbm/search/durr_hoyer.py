@@ -1,12 +1,12 @@
 """Theorem 2: Dürr–Høyer maximum finding, as a generator that yields rounds and receives their outcomes."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from qrbm.backends.base import Backend, Round
+from qrbm.backends.base import Round
 from qrbm.circuits.block import Block
 from qrbm.circuits.grover import iteration
 from qrbm.ledger import Cost
@@ -78,13 +78,13 @@ class Search:
                     winner = found
         return winner
 
-    def complete(self, backend: Backend) -> int | None:
-        """`run`, with every round sent to this backend."""
+    def complete(self, run_rounds: Callable[[list[Round]], list[int]]) -> int | None:
+        """`run`, with each batch of rounds answered at once, as by a backend's `run`."""
         running = self.run()
         try:
             rounds = next(running)
             while True:
-                rounds = running.send(backend.run(rounds))
+                rounds = running.send(run_rounds(rounds))
         except StopIteration as done:
             return done.value
 

@@ -1,7 +1,9 @@
 """`qrbm.find_maximum` and `qrbm.find_minimum`: Theorem 2 for a function that a user wrote as a circuit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,13 @@ from qiskit import QuantumCircuit
 
 from qrbm.arguments import one_of, whole_number
 from qrbm.backends.base import Backend, Forecast, Round, Uncompute
-from qrbm.backends.registry import BackendLike, resolve
+from qrbm.backends.registry import BackendLike, DeviceOptionsLike, resolve
 from qrbm.circuits.block import Block
 from qrbm.circuits.grover import iteration
 from qrbm.circuits.valuation import Qubits, Valuation
 from qrbm.errors import InputError, TooLargeError
-from qrbm.journal import Journal
+from qrbm.files import StrPath, check_output
+from qrbm.journal import Journal, exclusive
 from qrbm.ledger import Cost
 from qrbm.search.durr_hoyer import Attempt, Search
 from qrbm.search.probing import check_form
@@ -37,14 +40,26 @@ class Extremum:
     """The most that the chance of failure can be. None on a noisy backend, where no bound holds."""
     backend: str
     seed: int
+    notes: tuple[str, ...]
     trace: tuple[Attempt, ...] = field(repr=False)
     device: Mapping[str, Any] = field(repr=False)
     """What a noisy backend reports about its rounds."""
 
 
-def find_maximum(
+def find_maximum(circuit: QuantumCircuit, **options: Any) -> Extremum:
+    """The j with the largest f(j), for a circuit |j⟩|0⟩ → |j⟩|f(j)⟩. `find_extremum` lists the options."""
+    return find_extremum(circuit, lowest=False, **options)
+
+
+def find_minimum(circuit: QuantumCircuit, **options: Any) -> Extremum:
+    """The j with the least f(j), for a circuit |j⟩|0⟩ → |j⟩|f(j)⟩. `find_extremum` lists the options."""
+    return find_extremum(circuit, lowest=True, **options)
+
+
+def find_extremum(
     circuit: QuantumCircuit,
     *,
+    lowest: bool,
     index: Qubits = "index",
     value: Qubits = "value",
     signed: bool = False,
@@ -54,11 +69,14 @@ def find_maximum(
     backend: BackendLike = "sparse",
     uncompute: Uncompute = "unitary",
     seed: int | None = None,
+    device: DeviceOptionsLike = None,
+    journal: StrPath | None = None,
 ) -> Extremum:
-    """The j with the largest f(j), by Dürr–Høyer search. Ties go to the lowest j.
+    """Dürr–Høyer search for the best f(j). Ties go to the lowest j.
 
     Args:
         circuit: A unitary |j⟩|0⟩ → |j⟩|f(j)⟩. Its other qubits start at zero, and may end in any state.
+        lowest: Whether the best is the least.
         index: The register that holds j: its name, or its qubits from the least significant up.
         value: Likewise for f(j).
         signed: Whether f(j) is in two's complement.
@@ -68,27 +86,65 @@ def find_maximum(
         backend: As for `learn`: a name, or any Qiskit sampler or backend.
         uncompute: "unitary", or "measured" to undo ANDs by measurement.
         seed: Fixes the result and the cost on a simulator that is given by name.
+        device: As for `learn`, but with no dry run.
+        journal: As for `learn`. It records a device's jobs, so that the same call resumes the search.
     """
     function = Valuation(circuit, index, value, size, bool(signed))
-    return _find(function, False, failure, stopping, backend, uncompute, seed)
+    one_of("stopping", stopping, tuple(RULES))
+    rule = RULES[stopping](function.index_bits, function.size, failure)
+    seed = None if seed is None else whole_number("seed", seed, 0)
+    if journal is not None:
+        check_output(journal)
+    if isinstance(backend, str) and backend == "classical":
+        raise InputError("a circuit needs a backend that runs circuits; choose sparse, or pass a sampler")
+    runner = resolve(backend, uncompute, device)
+    if runner.dry_run:
+        raise InputError(
+            "a search for an extremum has no dry run; without `yes`, a real device sends nothing"
+        )
+    # These constants fold the least of the comparator away.
+    widest = iteration(function.mark(1, int(lowest), lowest))
+    _require_fit(runner, widest)
+    check_form(function)
+
+    findable = runner.batched and runner.portable
+    identity: dict[str, Any] = {
+        "lowest": lowest,
+        "failure": float(failure),
+        "stopping": stopping,
+        "uncompute": uncompute,
+    }
+    identity |= {"backend": runner.name, "shots": runner.shots, "seed": seed}
+    identity |= {"circuit": function.digest() if findable or journal is not None else None}
+    with exclusive(journal, identity, findable), closing(runner):
+        record = Journal.open(journal, identity, seed, findable)
+        notes = [f"The search was resumed from its journal, {record.path}."] if record.jobs else []
+        # A job of checks follows each job of rounds, which about doubles the load.
+        runner.prepare(record, lambda: Forecast([widest], 1, 2, function.size, failure, stopping))
+        objective = _Objective(function, lowest, runner, record.seed)
+        search = Search(objective, rule, record.seed, _ROUNDS, ahead=runner.batched)
+        winner = search.complete(objective.run)
+        assert winner is not None
+        record.close()
+        return Extremum(
+            index=winner,
+            value=objective.found[winner],
+            cost=search.cost(runner.shots) + objective.cost(),
+            failure_bound=None if runner.noisy else rule.failure,
+            backend=runner.name,
+            seed=record.seed,
+            notes=(*notes, *runner.notes()),
+            trace=tuple(search.attempts),
+            device=runner.report(),
+        )
 
 
-def find_minimum(
-    circuit: QuantumCircuit,
-    *,
-    index: Qubits = "index",
-    value: Qubits = "value",
-    signed: bool = False,
-    size: int | None = None,
-    failure: float = 0.001,
-    stopping: str = "certified",
-    backend: BackendLike = "sparse",
-    uncompute: Uncompute = "unitary",
-    seed: int | None = None,
-) -> Extremum:
-    """The j with the least f(j). Ties go to the lowest j. The arguments are those of `find_maximum`."""
-    function = Valuation(circuit, index, value, size, bool(signed))
-    return _find(function, True, failure, stopping, backend, uncompute, seed)
+def _require_fit(backend: Backend, step: Block) -> None:
+    if obstacle := backend.obstacle(step):
+        advice = "give a smaller size" if backend.name == "sparse" else 'try backend="sparse"'
+        raise TooLargeError(f"{obstacle}; {advice}")
+    if not backend.allow_noise and (noise := backend.noise(step)):
+        raise TooLargeError(f"{noise}; use a smaller circuit, or insist with device={{'allow_noise': True}}")
 
 
 class _Objective:
@@ -99,73 +155,45 @@ class _Objective:
     def __init__(self, function: Valuation, lowest: bool, backend: Backend, seed: int) -> None:
         self.size = function.size
         self.found: dict[int, int] = {}
-        self.runs = 0
         self._function, self._lowest, self._backend = function, lowest, backend
         self._seeds = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=_CHECKS))
+        self._runs = 0
 
     def value(self, index: int) -> int:
-        readings = self._function.readings(index)
-        repeats = NOISY_READINGS if self._backend.noisy else 1
-        rounds = [
-            Round(reading, 1, int(self._seeds.integers(2**63)), (*_CHECKS, number))
-            for number, reading in enumerate(readings * repeats, start=self.runs)
-        ]
-        self.runs += len(rounds)
-        outcomes = self._backend.run(rounds)
-        parts = [_majority(outcomes[part :: len(readings)]) for part in range(len(readings))]
-        self.found[index] = self._function.decode(parts)
+        self._check([index])
         return -self.found[index] if self._lowest else self.found[index]
 
     def mark(self, best: int | None) -> Block:
         assert best is not None
         return self._function.mark(best, self.found[best], self._lowest)
 
+    def run(self, rounds: Sequence[Round]) -> list[int]:
+        """Run the rounds, then the checks of all their outcomes, which on a device share one job."""
+        outcomes = self._backend.run(rounds)
+        self._check(outcomes)
+        return outcomes
+
+    def cost(self) -> Cost:
+        scan = self.size * len(self._function.readings(0))
+        return Cost(controller_queries=self._backend.shots * self._runs, scan_queries=scan)
+
+    def _check(self, indices: Iterable[int]) -> None:
+        new = [index for index in dict.fromkeys(indices) if index < self.size and index not in self.found]
+        readings = {index: self._function.readings(index) for index in new}
+        repeats = NOISY_READINGS if self._backend.noisy else 1
+        blocks = [block for index in new for block in readings[index] for _ in range(repeats)]
+        rounds = [
+            Round(block, 1, int(self._seeds.integers(2**63)), (*_CHECKS, number))
+            for number, block in enumerate(blocks, start=self._runs)
+        ]
+        self._runs += len(rounds)
+        outcomes = iter(self._backend.run(rounds) if rounds else ())
+        for index in new:
+            parts = [_majority(list(islice(outcomes, repeats))) for _ in readings[index]]
+            self.found[index] = self._function.decode(parts)
+
 
 def _majority(outcomes: Sequence[int]) -> int:
     places = np.arange(max(outcomes).bit_length())
     votes = (np.array(outcomes)[:, None] >> places & 1).sum(axis=0)
     return int((2 * votes > len(outcomes)) @ (1 << places))
-
-
-def _find(
-    function: Valuation,
-    lowest: bool,
-    failure: float,
-    stopping: str,
-    backend: BackendLike,
-    uncompute: Uncompute,
-    seed: int | None,
-) -> Extremum:
-    one_of("stopping", stopping, tuple(RULES))
-    rule = RULES[stopping](function.index_bits, function.size, failure)
-    seed = None if seed is None else whole_number("seed", seed, 0)
-    if isinstance(backend, str) and backend == "classical":
-        raise InputError("a circuit needs a backend that runs circuits; choose sparse, or pass a sampler")
-    runner = resolve(backend, uncompute)
-    # An odd index and an even value to beat give the widest comparator.
-    widest = iteration(function.mark(1, -lowest % 2, lowest))
-    if obstacle := runner.obstacle(widest):
-        advice = "give a smaller size" if runner.name == "sparse" else 'try backend="sparse"'
-        raise TooLargeError(f"{obstacle}; {advice}")
-    check_form(function)
-
-    journal = Journal.open(None, {}, seed, findable=False)
-    runner.prepare(journal, lambda: Forecast([widest], 1, 1, function.size, failure))
-    objective = _Objective(function, lowest, runner, journal.seed)
-    search = Search(objective, rule, journal.seed, _ROUNDS, ahead=runner.batched)
-    winner = search.complete(runner)
-    assert winner is not None
-    checks = Cost(
-        controller_queries=runner.shots * objective.runs,
-        scan_queries=function.size * len(function.readings(0)),
-    )
-    return Extremum(
-        index=winner,
-        value=objective.found[winner],
-        cost=search.cost(runner.shots) + checks,
-        failure_bound=None if runner.noisy else rule.failure,
-        backend=runner.name,
-        seed=journal.seed,
-        trace=tuple(search.attempts),
-        device=runner.report(),
-    )

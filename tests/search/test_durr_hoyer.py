@@ -57,7 +57,7 @@ def searches(rule, count, ahead=False):
     problem = SharedMarks(SAMPLES, Influence.read(SAMPLES, 0, (1, 2)))
     for seed in range(count):
         search = Search(problem, rule, seed, ahead=ahead)
-        yield search, search.complete(BACKEND)
+        yield search, search.complete(BACKEND.run)
 
 
 def test_the_table_has_padding_ties_and_undefined_scores():
@@ -103,7 +103,7 @@ def test_the_start_is_uniform_on_the_candidates():
     score = Covariance.read(SAMPLES, 5, (13, 0))
     problem = Candidates(SAMPLES, score, "lean", None)
     no_rounds = replace(certified(4, 11, 0.5), windows=())
-    starts = [Search(problem, no_rounds, seed).complete(BACKEND) for seed in range(1100)]
+    starts = [Search(problem, no_rounds, seed).complete(BACKEND.run) for seed in range(1100)]
     nodes, counts = np.unique(starts, return_counts=True)
     assert set(nodes) == set(range(14)) - {0, 5, 13}
     assert stats.chisquare(counts).pvalue > 0.001
@@ -139,7 +139,7 @@ def test_drawing_ahead_takes_one_batch_for_each_candidate_held():
     for seed in range(5):
         batches = []
         search = Search(problem, rule, seed, (7, 1), ahead=True)
-        search.complete(Batches())
+        search.complete(Batches().run)
         assert [len(batch) for batch in batches] == [len(rule.windows)] * (
             1 + sum(attempt.won for attempt in search.attempts)
         )
@@ -157,7 +157,7 @@ def test_no_defined_score_one_candidate_and_none(construction, make_rule):
         samples = SAMPLES.select(columns)
         problem = Candidates(samples, Influence.read(samples, 0, given), construction, None)
         record = Search(problem, make_rule(2, len(columns) - len(given) - 1, 0.01), 1)
-        return record.complete(BACKEND), record.cost().rounds
+        return record.complete(BACKEND.run), record.cost().rounds
 
     winner, rounds = search([0, 12, 13], ())
     assert winner is None
@@ -172,7 +172,7 @@ def test_the_seed_and_the_key_fix_a_search():
 
     def attempts(seed, key):
         search = Search(problem, certified(4, 11, 0.001), seed, key)
-        search.complete(BACKEND)
+        search.complete(BACKEND.run)
         return tuple(search.attempts)
 
     assert attempts(1, (0, 0)) == attempts(1, (0, 0))

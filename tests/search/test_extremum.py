@@ -18,6 +18,7 @@ from qiskit.synthesis import adder_qft_d00
 from qiskit_aer.primitives import SamplerV2 as AerSampler
 
 from qrbm import find_maximum, find_minimum
+from qrbm.backends.device.runners import LocalRunner
 from qrbm.backends.sparse import SparseBackend, SparseSampler
 from qrbm.circuits.grover import amplification, iteration
 from qrbm.circuits.lowering import Lowering
@@ -198,6 +199,31 @@ def test_a_noisy_backend_gets_no_bound_and_its_checks_are_voted_on():
 
     found = find_maximum(tabulated([3, 1, 4, 1, 5, 2, 6, 5], 3), backend=Flipping(), seed=1)
     assert (found.index, found.value, found.failure_bound) == (6, 6, None)
+
+
+def test_an_interrupted_search_on_a_device_resumes_and_sends_no_job_twice(monkeypatch):
+    jobs, run_job = [], LocalRunner.run
+
+    def run(runner, job):
+        jobs.append(job.seed)
+        if len(jobs) == 3:
+            raise KeyboardInterrupt
+        return run_job(runner, job)
+
+    monkeypatch.setattr(LocalRunner, "run", run)
+    circuit = blank(2, 2)
+    circuit.cx([0, 1], [3, 2])
+    circuit.x(2)
+    options = {"backend": "fake_kingston", "failure": 0.05, "seed": 1, "device": {"shots": 2}}
+    with pytest.raises(KeyboardInterrupt):
+        find_maximum(circuit, **options)
+    found = find_maximum(circuit, **options)
+    assert (found.index, found.value, found.failure_bound) == (1, 3, None)
+    assert "resumed" in found.notes[0]
+    assert len(set(jobs)) == len(jobs) - 1 == found.device["jobs"]
+    assert found.device["shots"] == found.cost.rounds + found.cost.controller_queries
+    with pytest.raises(TooLargeError, match="pure noise"):
+        find_maximum(tabulated(range(32), 5), backend="fake_kingston")
 
 
 def test_the_reported_seed_repeats_the_search():
