@@ -1,0 +1,158 @@
+"""Measure the paper's claims by running circuits. docs/claims.md explains each table and plot."""
+
+from pathlib import Path
+
+import claims_plots
+import claims_runs
+import click
+import numpy as np
+import pandas as pd
+from scipy import optimize, special, stats
+
+from qrbm.search.stopping import certified, textbook
+
+FIT_FROM = 64
+"""Below this many nodes a search is mostly checks, and √n does not describe it."""
+
+
+def show(title, rows):
+    table = pd.DataFrame(rows).to_string(index=False, float_format=lambda number: f"{number:,.4g}")
+    click.echo(f"\n{title}\n{table}")
+
+
+def exponent(runs, column):
+    """The slope of log mean against log n, over the powers of two, with its standard error."""
+    means = runs[runs.n & (runs.n - 1) == 0].groupby("n")[column].mean()
+    fitted = means[means.index >= min(FIT_FROM, means.index[-3])]
+    line = stats.linregress(np.log(fitted.index), np.log(fitted))
+    return f"{line.slope:.3f} ± {line.stderr:.3f}"
+
+
+def crossover(runs, column, scan_column):
+    """The measured n from which the search's mean cost stays below the scan's, and the n before it."""
+    means = runs.groupby("n")[[column, scan_column]].mean()
+    found = {}
+    for name, sizes in (("n = 2^q", means[means.index & (means.index - 1) == 0]), ("any n", means)):
+        lost = sizes.index[sizes[column] >= sizes[scan_column]].to_numpy().max(initial=0)
+        later = sizes.index[sizes.index > lost]
+        found[name] = f"loses at {lost:,}, wins from {later[0]:,}" if len(later) else "no win measured"
+    return found
+
+
+def report_nodes(runs, images):
+    runs = runs.assign(scan_steps=runs.n - 1)
+    by_method, by_circuit = runs.groupby("method"), runs.groupby(["method", "construction"])
+    show("Mean steps", runs.pivot_table("steps", "n", "method").round().astype(int).reset_index())
+    show(
+        "Steps against n",
+        [
+            {"method": method, "exponent": exponent(part, "steps"), **crossover(part, "steps", "scan_steps")}
+            for method, part in by_method
+        ],
+    )
+    for column in "queries", "gates":
+        show(
+            f"All {column} against n, beside the cells that the scan reads",
+            [
+                {"circuit": ", ".join(name), "exponent": exponent(part, column)}
+                | crossover(part, column, "scan_queries")
+                for name, part in by_circuit
+            ],
+        )
+    columns = ["queries", "scan_queries", "toffoli", "gates", "qubits"]
+    shown = runs[runs.n.isin([16, 1024, 16384])].groupby(["n", "method", "construction"])
+    show("Means of one search", shown[columns].mean().round().astype(int).reset_index())
+    claims_plots.queries(runs, images / "claims-queries.png")
+    claims_plots.gates(runs, images / "claims-gates.png")
+
+
+def report_theorems(runs, images):
+    rows = []
+    for (varied, method), part in runs.groupby(["varied", "method"]):
+        means = part.groupby(varied)[["queries", "theorem"]].mean().sort_values("theorem")
+        ratios, growth = means.queries / means.theorem, means.iloc[-1] / means.iloc[0]
+        rows.append(
+            {"varied": varied, "from": means.index[0], "to": means.index[-1], "method": method}
+            | {"queries grew": growth.queries, "theorem grew": growth.theorem}
+            | {"least ratio": ratios.min(), "greatest ratio": ratios.max()}
+        )
+    show("Queries beside Theorems 4 and 6, with their constant taken as 1", rows)
+    claims_plots.theorems(runs, images / "claims-theorems.png")
+
+
+def half_recovery(runs):
+    """The number of samples that recovers half of the nodes, by a logistic fit in log M."""
+    logs, signs = np.log(runs.M), np.where(runs.exact, 1, -1)
+
+    def loss(line):
+        return -special.log_expit(signs * line[1] * (logs - line[0])).sum()
+
+    return np.exp(optimize.minimize(loss, [logs.mean(), 2], bounds=[(0, 20), (0.1, 10)]).x[0])
+
+
+def report_recovery(runs, images):
+    halves = pd.DataFrame(
+        {"method": method, "n": size, "M": half_recovery(part), "log10_bound": part.log10_bound.max()}
+        for (method, size), part in runs.groupby(["method", "n"])
+    )
+    rates = runs.pivot_table("exact", ["method", "n"], "M").reset_index()
+    show("Share of nodes whose neighbourhood is exact, by the number of samples", rates)
+    show("Samples that recover half of the nodes", halves.assign(over_ln_n=halves.M / np.log(halves.n)))
+    claims_plots.recovery(runs, halves, images / "claims-recovery.png")
+
+
+def report_failures(runs, _):
+    rows = []
+    for _, part in runs.groupby("case"):
+        case = part.drop(columns="failed").iloc[0]
+        test = stats.binomtest(int(part.failed.sum()), len(part), case.computed)
+        low, high = test.proportion_ci()
+        observed = {"searches": test.n, "failed": test.k, "95% interval": f"{low:.4f} to {high:.4f}"}
+        rows.append({**case, **observed, "p": test.pvalue})
+    show("Failures at a share of 0.05", rows)
+    if any(row["p"] < 0.001 for row in rows):
+        raise click.ClickException("the observed failure rate does not agree with the computed one")
+
+
+def report_stopping(runs, _):
+    size = int(runs.candidates.max())
+    new, old = (rule(size.bit_length() - 1, size, claims_runs.FAILURE) for rule in (certified, textbook))
+    table = runs.groupby("rule").steps.agg(["count", "mean", "sem", "max"])
+    table["computed"] = pd.Series(
+        {"certified": new.expected_cost().steps, "textbook": old.passes * old.budget}
+    )
+    show(f"Steps at {size:,} candidates and failure {claims_runs.FAILURE}", table.reset_index())
+
+
+PARTS = {
+    "stopping": (claims_runs.stopping, report_stopping),
+    "failures": (claims_runs.failures, report_failures),
+    "nodes": (claims_runs.nodes, report_nodes),
+    "theorems": (claims_runs.theorems, report_theorems),
+    "recovery": (claims_runs.recovery, report_recovery),
+}
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--quick", is_flag=True, help="A few small runs, to test the script. They measure nothing.")
+@click.option("--images", type=FOLDER, help="Where the plots go.  [default: docs/images]")
+@click.option("--records", type=FOLDER, help="Keep each part's runs here as CSV, and reuse those it holds.")
+def main(parts, quick, images, records):
+    if quick and images is None:
+        raise click.UsageError("--quick needs --images, so that it does not replace the plots in the docs")
+    images = images or Path(__file__).parents[1] / "docs" / "images"
+    for folder in filter(None, (images, records)):
+        folder.mkdir(parents=True, exist_ok=True)
+    for name in parts or PARTS:
+        measure, report = PARTS[name]
+        record = records and records / f"{name}{'-quick' * quick}.csv"
+        runs = pd.read_csv(record) if record and record.exists() else pd.DataFrame(measure(quick))
+        if record:
+            runs.to_csv(record, index=False)
+        report(runs, images)
+
+
+if __name__ == "__main__":
+    main()
