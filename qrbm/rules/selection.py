@@ -20,12 +20,12 @@ MAX_DRAFT_DEGREE = 64
 Draft = defaultdict[int, dict[int, bool]]
 
 
-def select(links: Sequence[Link], hypotheses: int) -> list[Link]:
+def select(links: Sequence[Link], hypotheses: int, floor: float = LEVEL) -> list[Link]:
     """The links that stand, strongest first, out of this many hypotheses. Each is a pair and a sign.
 
-    Benjamini and Yekutieli's step-up, never stricter than Bonferroni, loosens the level as edges are found.
-    It would go on admitting chance pairs when the true edges are all far stronger, so the support line of
-    Soloff, Xiang and Fithian then cuts the list where the p-values thin out.
+    Benjamini and Yekutieli's step-up, never stricter than Bonferroni at `floor`, loosens the level as edges
+    are found. It would go on admitting chance pairs when the true edges are all far stronger, so the support
+    line of Soloff, Xiang and Fithian then cuts the list where the p-values thin out.
     """
     if not links:
         return []
@@ -33,7 +33,7 @@ def select(links: Sequence[Link], hypotheses: int) -> list[Link]:
     expected = np.array([p_value(link.evidence.z) / 2 * hypotheses for link in ranked])
     ranks = np.arange(1, len(ranked) + 1)
     harmonic = digamma(hypotheses + 1) + np.euler_gamma
-    count = ranks[expected <= np.maximum(FALSE_DISCOVERY_RATE * ranks / harmonic, LEVEL)].max(initial=0)
+    count = ranks[expected <= np.maximum(FALSE_DISCOVERY_RATE * ranks / harmonic, floor)].max(initial=0)
     return ranked[: int(np.argmax(np.append(0, MARGIN * ranks - expected)[: count + 1]))]
 
 
@@ -68,4 +68,6 @@ def select_beside(links: Sequence[Link], draft: Draft, nodes: int, learned: Coll
     far: list[Link] = []
     for link in links:
         (near if (link.first, link.second, link.evidence.z > 0) in closing else far).append(link)
-    return select(near, len(closing)) + select(far, count_hypotheses(nodes, len(learned)) - len(closing))
+    # The draft has already shown that the columns are not all independent, so the floor needs no margin.
+    others = count_hypotheses(nodes, len(learned)) - len(closing)
+    return select(near, len(closing), FALSE_DISCOVERY_RATE) + select(far, others, FALSE_DISCOVERY_RATE)
