@@ -3,14 +3,14 @@
     python benchmarks/simulators.py qblaze    # 256 nodes and 1,000 samples
     python benchmarks/simulators.py mps       # growing sizes, until MPS needs more than ten minutes
 
-Our times, the median of three, include building and compiling the circuits. A peer is handed finished
-gate lists, is timed on simulation alone, and simulates equal rounds once. Every distribution is compared.
+Times are CPU seconds on one thread. Ours include building and compiling the circuits. A peer is handed
+finished circuits, and simulates equal rounds only once. Every round's distribution is compared.
 """
 
 import argparse
 import gc
-import multiprocessing
 import time
+from contextlib import suppress
 from functools import _lru_cache_wrapper
 from itertools import product
 
@@ -28,7 +28,7 @@ from qrbm.search.stopping import certified
 
 FAILURE = 0.001
 CASES = list(product(["covariance", "influence"], ["paper", "lean"]))
-MPS_SIZES = [(8, 40), (16, 40), (16, 80), (16, 160), (32, 80), (32, 160), (32, 320), (64, 320), (64, 640)]
+MPS_SIZES = [(8, 40), (16, 40), (16, 160), (32, 80), (32, 160), (64, 160), (64, 640)]
 
 
 def forget_blocks():
@@ -54,7 +54,7 @@ class Case:
     def search(self, shortcuts=True):
         """The seconds that a whole search takes on `sparse`, and its rounds."""
         forget_blocks()
-        start, rounds = time.perf_counter(), []
+        start, rounds = time.process_time(), []
         problem, backend = self.problem(), SparseBackend(shortcuts=shortcuts)
         rule = certified(index_bits(problem.size), problem.size - len(problem.excluded), FAILURE)
         running, outcomes = Search(problem, rule, seed=13).run(), None
@@ -62,19 +62,19 @@ class Case:
             try:
                 batch = running.send(outcomes)
             except StopIteration:
-                return time.perf_counter() - start, rounds
+                return time.process_time() - start, rounds
             rounds += batch
             outcomes = backend.run(batch)
 
     def first_run(self, shortcuts=True):
         """The seconds that one iteration of a new circuit takes on `sparse`, and that iteration."""
         forget_blocks()
-        start = time.perf_counter()
+        start = time.process_time()
         problem = self.problem()
         best = next(j for j in range(problem.size)[::-1] if problem.value(j) is not None)
         step = iteration(problem.mark(best))
         Simulator(shortcuts).apply(State.zero(), amplification(step, 1))
-        return time.perf_counter() - start, step
+        return time.process_time() - start, step
 
 
 def on_qblaze(step, counts):
@@ -88,14 +88,14 @@ def on_qblaze(step, counts):
         for gate in circuit.data
     ]
     for count in counts:
-        start, simulator = time.perf_counter(), qblaze.Simulator()
+        start, simulator = time.process_time(), qblaze.Simulator(thread_count=1)
         for qubit in step.wires("index"):
             simulator.h(qubit)
         for _ in range(count):
             for apply, qubits in gates:
                 apply(simulator, *qubits)
         simulator.flush()
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
         probabilities = np.zeros(1 << step.registers["index"])
         for basis_state, amplitude in simulator:
             probabilities[basis_state % len(probabilities)] += abs(amplitude) ** 2
@@ -105,15 +105,17 @@ def on_qblaze(step, counts):
 def on_mps(step, counts):
     from qiskit_aer import AerSimulator
 
-    simulator, lowering = AerSimulator(method="matrix_product_state", max_memory_mb=-1), Lowering(flat=True)
+    simulator = AerSimulator(method="matrix_product_state", max_memory_mb=-1, max_parallel_threads=1)
+    lowering = Lowering(flat=True)
     for count in counts:
         circuit = lowering.circuit(amplification(step, count))
         circuit.save_probabilities(step.wires("index"))
+        start = time.process_time()
         result = simulator.run(circuit, shots=1).result()
-        yield result.results[0].time_taken, result.data()["probabilities"]
+        yield time.process_time() - start, result.data()["probabilities"]
 
 
-def peer_seconds(peer, rounds):
+def peer_seconds(peer, rounds, limit):
     """`rounds` are pairs of a Grover iteration and how often it repeats."""
     distinct, total = {}, 0.0
     for step, count in rounds:
@@ -124,10 +126,12 @@ def peer_seconds(peer, rounds):
             ours = np.bincount(state.values(step.wires("index")), np.abs(state.amplitudes) ** 2, len(theirs))
             np.testing.assert_allclose(ours, theirs, atol=1e-6)
             total += seconds
+            if total > limit:
+                raise TimeoutError
     return total
 
 
-def compare(peer, nodes, count, method, construction, word):
+def compare(peer, nodes, count, method, construction, word, limit=np.inf):
     """Two rows of the table: a first run, and a whole search."""
     Case(8, 40, method, construction, word).search()  # Loads numba's kernels.
     case = Case(nodes, count, method, construction, word)
@@ -136,28 +140,21 @@ def compare(peer, nodes, count, method, construction, word):
         ours, ran = sorted((run() for _ in range(3)), key=lambda pair: pair[0])[1]
         plain, _ = run(shortcuts=False)
         rounds = [(round_.iteration, round_.iterations) for round_ in ran] if name == "search" else [(ran, 1)]
-        theirs, step = peer_seconds(peer, rounds), rounds[-1][0]
+        theirs, step = peer_seconds(peer, rounds, limit), rounds[-1][0]
         cells = [f"{nodes} x {count:,}", method, construction, name, f"{step.width:,}"]
         cells += [f"{step.counts.total():,}", sum(count for _, count in rounds), f"{theirs:.2f}"]
         cells += [f"{ours:.3f}", f"{theirs / ours:,.0f}", f"{plain:.3f}", f"{theirs / plain:,.0f}"]
-        rows.append((theirs, "| " + " | ".join(map(str, cells)) + " |"))
+        rows.append("| " + " | ".join(map(str, cells)) + " |")
     return rows
 
 
 def largest_on_mps(method, construction, limit):
     """The rows for the last size whose search MPS finishes within `limit` seconds."""
-    finished = []
-    for nodes, count in MPS_SIZES:
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            pending = pool.apply_async(compare, (on_mps, nodes, count, method, construction, 1))
-            try:
-                rows = pending.get(1.25 * limit + 20)
-            except multiprocessing.TimeoutError:
-                break
-        if rows[-1][0] > limit:
-            break
-        finished = rows
-    return finished
+    rows = []
+    with suppress(TimeoutError):
+        for nodes, count in MPS_SIZES:
+            rows = compare(on_mps, nodes, count, method, construction, 1, limit)
+    return rows
 
 
 def main():
@@ -177,7 +174,7 @@ def main():
             rows = compare(on_qblaze, options.nodes, options.samples, method, construction, None)
         else:
             rows = largest_on_mps(method, construction, options.limit)
-        for _, row in rows:
+        for row in rows:
             print(row, flush=True)
 
 

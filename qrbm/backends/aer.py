@@ -1,5 +1,6 @@
 """Rounds on Aer's statevector and matrix-product-state simulators."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
@@ -19,8 +20,6 @@ _BASIS = ["x", "y", "z", "h", "s", "sdg", "t", "tdg", "p", "u", "cx", "cz", "cp"
 class AerBackend(Backend):
     method: str
     max_qubits: int
-    max_gates: int
-    """In one Grover iteration."""
 
     def __init__(self, uncompute: Uncompute = "unitary") -> None:
         super().__init__(uncompute)
@@ -29,14 +28,20 @@ class AerBackend(Backend):
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.uncompute,)
 
+    @abstractmethod
+    def max_gates(self, qubits: int) -> int:
+        """In one Grover iteration."""
+
     def obstacle(self, iteration: Block) -> str | None:
-        gates = iteration.counts.total()
-        if iteration.width <= self.max_qubits and gates <= self.max_gates:
+        qubits, gates = iteration.width, iteration.counts.total()
+        if qubits > self.max_qubits:
+            limit = f"{self.max_qubits:,} qubits"
+        elif gates > self.max_gates(qubits):
+            limit = f"{self.max_gates(qubits):,} gates on that many"
+        else:
             return None
-        return (
-            f"one Grover iteration has {iteration.width:,} qubits and {gates:,} gates, "
-            f"and {self.name} takes at most {self.max_qubits:,} and {self.max_gates:,}"
-        )
+        size = f"{qubits:,} qubits and {gates:,} gates"
+        return f"one Grover iteration has {size}, and {self.name} takes at most {limit}"
 
     def run(self, rounds: Sequence[Round]) -> list[int]:
         outcomes = []
@@ -74,12 +79,17 @@ def for_aer(circuit: QuantumCircuit) -> QuantumCircuit:
 
 class StatevectorBackend(AerBackend):
     name = method = "statevector"
-    max_qubits = 24
-    max_gates = 100_000
+    max_qubits = 26
+
+    def max_gates(self, qubits: int) -> int:
+        """Each gate goes over all the amplitudes, so this is about a minute's work."""
+        return min(2**35 >> qubits, 500_000)
 
 
 class MpsBackend(AerBackend):
     name = "mps"
     method = "matrix_product_state"
     max_qubits = 256
-    max_gates = 500_000
+
+    def max_gates(self, qubits: int) -> int:
+        return 500_000
