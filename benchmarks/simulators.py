@@ -57,14 +57,8 @@ class Case:
         start, rounds = time.process_time(), []
         problem, backend = self.problem(), SparseBackend(shortcuts=shortcuts)
         rule = certified(index_bits(problem.size), problem.size - len(problem.excluded), FAILURE)
-        running, outcomes = Search(problem, rule, seed=13).run(), None
-        while True:
-            try:
-                batch = running.send(outcomes)
-            except StopIteration:
-                return time.process_time() - start, rounds
-            rounds += batch
-            outcomes = backend.run(batch)
+        Search(problem, rule, seed=13).complete(lambda batch: rounds.extend(batch) or backend.run(batch))
+        return time.process_time() - start, rounds
 
     def first_run(self, shortcuts=True):
         """The seconds that one iteration of a new circuit takes on `sparse`, and that iteration."""

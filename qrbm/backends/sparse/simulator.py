@@ -51,6 +51,10 @@ class Simulator:
             return state.transformed(wires.tolist(), hadamard_rows)
         if isinstance(block, Foreign):
             matrix = Operator(block.gate).data
+            if np.count_nonzero(matrix) == np.count_nonzero(phases := matrix.diagonal()):
+                # A diagonal gate moves no term, so it needs no sorting.
+                phases = (phases.conj() if inverted else phases)[state.values(wires.tolist())]
+                return State(state.qubits, state.bits, state.amplitudes * phases)
 
             def multiply(rows: Amplitudes) -> None:
                 rows[:] = rows @ (matrix.conj() if inverted else matrix.T)
