@@ -9,6 +9,7 @@ from qiskit.circuit import (
     CircuitInstruction,
     ClassicalRegister,
     Clbit,
+    ControlledGate,
     Gate,
     QuantumCircuit,
     QuantumRegister,
@@ -16,7 +17,8 @@ from qiskit.circuit import (
 )
 from qiskit.circuit.library import CCXGate, CXGate, CZGate, HGate, XGate, ZGate
 
-from qrbm.circuits.block import AND, CCX, CX, CZ, UNAND, Block, H, Leaf, Primitive, X, Z
+from qrbm.circuits.block import AND, CCX, CX, CZ, UNAND, Block, FanOut, H, Leaf, Primitive, X, Z
+from qrbm.circuits.unrolling import Placed, conjugating, unrolled
 
 Form = Literal["unitary", "measured", "relative-phase"]
 """How an AND and its undoing become gates. All three act alike on states whose work qubits start at zero.
@@ -56,6 +58,11 @@ class BlockGate(Gate):
         self._lowering = lowering or Lowering()
 
     @property
+    def registers(self) -> dict[str, range]:
+        """The positions of each register's qubits among the gate's own."""
+        return {name: self.block.wires(name) for name, size in self.block.registers.items() if size}
+
+    @property
     def untouched(self) -> bool:
         """Whether `block` still says all there is: a definition, once handed out, can be edited."""
         return self._definition is None
@@ -67,6 +74,28 @@ class BlockGate(Gate):
         if annotated:
             return super().inverse(annotated=True)
         return BlockGate(self.block, not self.inverted and not self.block.self_inverse, self._lowering)
+
+    def control(
+        self,
+        num_ctrl_qubits: int = 1,
+        label: str | None = None,
+        ctrl_state: int | str | None = None,
+        annotated: bool | None = None,
+    ) -> Gate:
+        """Steps that are later undone get no control, so this costs far less than controlling every gate."""
+        edited = not self.untouched and self.definition != self._lowering.body(self.block, self.inverted)
+        if annotated or edited or num_ctrl_qubits < 1:
+            return super().control(num_ctrl_qubits, label, ctrl_state, annotated)
+        return ControlledGate(
+            f"{self.name}_c{num_ctrl_qubits}",
+            num_ctrl_qubits + self.num_qubits,
+            [],
+            label,
+            num_ctrl_qubits,
+            self._lowering.controlled(self.block, self.inverted, num_ctrl_qubits),
+            ctrl_state,
+            self,
+        )
 
 
 class Lowering:
@@ -113,10 +142,33 @@ class Lowering:
             self._bodies[key] = self._expand(*key)
         return self._bodies[key]
 
+    def controlled(self, block: Block, inverted: bool, controls: int) -> QuantumCircuit:
+        """The block under control of the first qubits, exactly, whatever its work qubits hold."""
+        circuit = QuantumCircuit(controls + block.width)
+        parts = list(unrolled(Placed(block, range(controls, circuit.num_qubits), inverted), levels=1))
+        free = conjugating(parts)
+        gates: dict[tuple[Block, bool], Gate] = {}
+        for position, (child, wires, child_inverted) in enumerate(parts):
+            gate = self._part(child, child_inverted)
+            if position in free or isinstance(gate, QuantumCircuit):
+                # A block that is not a gate here has no steps.
+                circuit.compose(gate, wires, inplace=True, copy=False)
+                continue
+            if (child, child_inverted) not in gates:
+                gates[child, child_inverted] = gate.control(controls, annotated=False)
+            circuit.append(gates[child, child_inverted], [*range(controls), *wires], copy=False)
+        return circuit
+
     def _expand(self, block: Block, inverted: bool) -> QuantumCircuit:
         qubits = [Qubit() for _ in range(block.width)]
         measures = self._form == "measured" and block.counts[(AND if inverted else UNAND).name]
         circuit = QuantumCircuit(qubits, [Clbit()] if measures else [])
+        if isinstance(block, FanOut):
+            # Most of a wide circuit's gates come this way, so they skip the steps.
+            standard, control = _GATES[block.gate]._standard_gate, qubits[: block.registers["control"]]
+            for target in block.targets.tolist():
+                circuit._append(CircuitInstruction.from_standard(standard, [*control, qubits[target]], ()))
+            return circuit
         for step in block.ordered_steps(inverted):
             part = self._part(step.block, step.inverted)
             for wires in step.placements():
@@ -138,8 +190,11 @@ class Lowering:
             return self.body(block, inverted)
         key = block, inverted and not block.self_inverse
         if key not in self._gates:
-            self._gates[key] = BlockGate(*key, self)
+            self._gates[key] = self._named(*key)
         return self._gates[key]
+
+    def _named(self, block: Block, inverted: bool) -> Gate:
+        return BlockGate(block, inverted, self)
 
 
 @cache

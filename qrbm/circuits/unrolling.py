@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from qrbm.circuits.block import Block, Leaf, Primitive
+from qrbm.circuits.block import AND, CCX, CX, UNAND, Block, Leaf, Primitive, X
 
 
 class Placed(NamedTuple):
@@ -32,3 +32,28 @@ def unrolled(placed: Placed, levels: float = math.inf) -> Iterator[Placed]:
 
 def whole(block: Block) -> Placed:
     return Placed(block, range(block.width))
+
+
+def conjugating(parts: Sequence[Placed]) -> set[int]:
+    """The positions of nested pairs that undo each other. Only the others need a control."""
+
+    def key(part: Placed, undone: bool) -> tuple[Block, tuple[int, ...], bool]:
+        flips = undone and not (isinstance(part.block, Primitive) or part.block.self_inverse)
+        return CCX if part.block in (AND, UNAND) else part.block, tuple(part.wires), part.inverted != flips
+
+    start, stop = 0, len(parts)
+    while stop - start > 1 and key(parts[start], False) == key(parts[stop - 1], True):
+        start, stop = start + 1, stop - 1
+    paired = {*range(start), *range(stop, len(parts))}
+    # Within the rest, pairing an X or a CNOT could cut across a pair that saves more.
+    waiting: dict[tuple[Block, tuple[int, ...], bool], int] = {}
+    for position in range(start, stop):
+        part = parts[position]
+        if key(part, True) in waiting:
+            first = waiting[key(part, True)]
+            while waiting.popitem()[1] != first:
+                pass
+            paired |= {first, position}
+        elif part.block not in (X, CX):
+            waiting.setdefault(key(part, False), position)
+    return paired

@@ -45,6 +45,7 @@ _KINDS = ["sample-oracle", "probability", "influence", "configurations", "covari
 @click.option("--level", "--optimization-level", "level", default=2, help="The transpiler's level, 0 to 3.")
 @click.option("--seed", default=0, help="The transpiler's seed.")
 @click.option("--open", "levels", default=1, help="Levels of blocks to open, in a drawing and in the stages.")
+@click.option("--inside", metavar="BLOCK", help="Draw only the first block of this name, such as divide.")
 @click.option("--stages", "show_stages", is_flag=True, help="List the state after each named stage.")
 @click.option("--plot", type=click.Path(), help="Plot those states: .png, .svg or .pdf.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
@@ -59,6 +60,7 @@ def command(
     header: bool | None,
     given: tuple[str, ...],
     levels: int,
+    inside: str | None,
     show_stages: bool,
     plot: str | None,
     as_json: bool,
@@ -80,6 +82,8 @@ def command(
     from qrbm.inspection.circuits import PICTURE_SUFFIXES, SUFFIXES, circuit
 
     check_outputs(file, (output, SUFFIXES), (plot, PICTURE_SUFFIXES))
+    if inside is not None and output is None:
+        raise click.UsageError("--inside chooses what to draw; name the picture with -o")
     samples = load_samples(file, columns, positive, header)
     try:
         members = [name.strip() for row in csv.reader(given, skipinitialspace=True) for name in row]
@@ -88,7 +92,7 @@ def command(
     built = circuit(kind, samples, given=members, **options)
     stages = built.stages(levels) if show_stages or plot is not None else None
     if output is not None:
-        built.save(output, levels)
+        built.save(output, levels, inside)
     if stages is not None and plot is not None:
         stages.plot(plot)
     report = built.to_dict()

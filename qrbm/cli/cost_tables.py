@@ -21,7 +21,7 @@ FIGURES = {
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """The first column is set left and the others right. No cell is cut or folded, however narrow the screen."""
+    """The first column is set left and the others right. No cell is cut, however narrow the screen."""
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text

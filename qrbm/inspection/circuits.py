@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from qiskit import QuantumCircuit
     from qiskit.providers import BackendV2
 
-    from qrbm.circuits.lowering import Form
+    from qrbm.circuits.lowering import Form, Lowering
     from qrbm.inspection.routing import Transpiler
     from qrbm.inspection.stages import Stages
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
-MAX_EXPORTED_GATES = {".qpy": 20_000_000, ".qasm": 5_000_000}
+MAX_EXPORTED_GATES = {".qpy": 10_000_000, ".qasm": 5_000_000}
 SUFFIXES = (*MAX_EXPORTED_GATES, *PICTURE_SUFFIXES)
 _SIMULATORS = ("sparse", "statevector", "mps")
 
@@ -113,40 +113,53 @@ class Circuit:
     def _qiskit(self) -> "QuantumCircuit":
         from qrbm.circuits.lowering import Lowering
 
-        transpiler, is_round = self._transpiler, bool(self._readout)
-        on_device = transpiler is not None and transpiler.device is not None
-        form = "relative-phase" if on_device and self.uncompute == "unitary" else self.uncompute
-        lowering = Lowering(form, flat=transpiler is not None)
-        circuit = lowering.circuit(
-            self._built.block, {"index": "outcome"} if is_round else None, self.metadata
-        )
-        return transpiler.run(circuit, is_whole=is_round) if transpiler else circuit
+        if self._transpiler is None:
+            return self._lowered(Lowering(self.uncompute))
+        on_device = self._transpiler.device is not None
+        form: Form = "relative-phase" if on_device and self.uncompute == "unitary" else self.uncompute
+        return self._transpiler.run(self._lowered(Lowering(form, flat=True)), is_whole=bool(self._readout))
 
-    def save(self, path: StrPath, levels: int = 1) -> None:
-        """Write .qpy or .qasm, or draw a .png, .svg or .pdf with `levels` of blocks opened."""
+    def _lowered(self, lowering: "Lowering") -> "QuantumCircuit":
+        measure = {"index": "outcome"} if self._readout else None
+        return lowering.circuit(self._built.block, measure, self.metadata)
+
+    def save(self, path: StrPath, levels: int = 1, inside: str | None = None) -> None:
+        """Write .qpy or .qasm, or `draw` a .png, .svg or .pdf."""
         suffix = check_output(path, SUFFIXES).suffix.lower()
         if suffix in PICTURE_SUFFIXES:
-            self.draw(path, levels)
+            self.draw(path, levels, inside)
             return
+        if inside is not None:
+            raise InputError("--inside is for drawings; leave it out, or write a .png, .svg or .pdf")
         self._check_size(MAX_EXPORTED_GATES[suffix], f"a {suffix} file")
-        from qrbm.inspection.exports import export
+        from qrbm.inspection.exports import UniqueNames, write_qasm, write_qpy
 
         with atomic_path(path) as scratch:
-            export(self._qiskit, scratch)
+            if suffix == ".qpy":
+                write_qpy(self._qiskit, scratch)
+            else:
+                write_qasm(
+                    self._qiskit if self._transpiler else self._lowered(UniqueNames(self.uncompute)), scratch
+                )
 
-    def draw(self, path: StrPath | None = None, levels: int = 1) -> "Figure":
-        """At 0 levels the circuit is one box, at 1 its named blocks show, at 2 theirs do, and so on."""
+    def draw(self, path: StrPath | None = None, levels: int = 1, inside: str | None = None) -> "Figure":
+        """At 0 levels the circuit is one box, at 1 its named blocks show, at 2 theirs do, and so on.
+
+        With `inside`, only the first block of that name is drawn.
+        """
         levels = whole_number("the number of levels to open", levels, 0)
         require("matplotlib", "plot")
         from qrbm.inspection.drawing import draw_block, draw_transpiled
+        from qrbm.inspection.layers import first_named
         from qrbm.inspection.pictures import picture
 
-        if self._transpiler:
+        if self._transpiler and inside is None:
             return picture(lambda: draw_transpiled(self._qiskit), path)
-        measured = self.uncompute == "measured"
-        return picture(
-            lambda: draw_block(self._built.block, self.title, levels, measured, self._readout), path
-        )
+        block, title, readout = self._built.block, self.title, self._readout
+        if inside is not None:
+            block = first_named(block, inside)
+            title, readout = f"Inside qrbm_{block.name}", range(0)
+        return picture(lambda: draw_block(block, title, levels, self.uncompute == "measured", readout), path)
 
     def stages(self, levels: int = 1) -> "Stages":
         """The amplitudes and the decoded registers after each block that `draw` shows, before transpiling."""

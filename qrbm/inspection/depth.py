@@ -58,7 +58,7 @@ class _Walk:
             before = self.levels.copy() if left else None
             self.run(step.block, wires, step.inverted)
             if before is not None:
-                # Once a repeat moves all the wires that it touches on by the same amount, every later one does.
+                # Once a repeat moves every wire that it touches on by the same amount, all later ones do.
                 gain = self.levels - before
                 if len(np.unique(gain[gain > 0])) <= 1:
                     self.levels += left * gain

@@ -88,9 +88,9 @@ def build(
             configurations(table, len(samples), members, not samples.complete), settings, None, notes
         )
     if kind == "probability":
-        chosen = _without_node(samples, members)
-        settings["fraction_bits"] = chosen.fraction_bits
-        return Built(probability(table, chosen), settings, chosen, notes)
+        all_plus = _without_node(samples, members)
+        settings["fraction_bits"] = all_plus.fraction_bits
+        return Built(probability(table, all_plus), settings, all_plus, notes)
 
     if target is None:
         raise InputError(f"the {kind} circuit needs a node u; name it with --node")

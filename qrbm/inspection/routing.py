@@ -41,7 +41,7 @@ class Transpiler:
             )
         if counts.gates > MAX_ROUTED_GATES:
             raise TooLargeError(
-                f"{counts.gates:,} gates are past the limit of {MAX_ROUTED_GATES:,} for transpiling; {smaller}"
+                f"{counts.gates:,} gates are past the limit of {MAX_ROUTED_GATES:,} to transpile; {smaller}"
             )
         if dynamic and self.device is not None and "if_else" not in self.device.operation_names:
             raise InputError(f"{self.device.name} runs no dynamic circuits; use --uncompute unitary")

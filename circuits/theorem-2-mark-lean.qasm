@@ -1,0 +1,64 @@
+OPENQASM 3.0;
+// {"kind": "mark", "nodes": 4, "samples": 7, "word": 7, "node": "A", "given": ["B"], "method": "influence", "score": "influence", "best": "C", "iterations": null, "fraction_bits": null, "construction": "lean", "uncompute": "unitary", "backend": null, "sample_queries": 10}
+include "stdgates.inc";
+gate qrbm_sample _gate_q_0, _gate_q_1, _gate_q_2, _gate_q_3, _gate_q_4, _gate_q_5, _gate_q_6, _gate_q_7 {
+  x _gate_q_4;
+  x _gate_q_5;
+  x _gate_q_6;
+  cx _gate_q_0, _gate_q_2;
+  cx _gate_q_0, _gate_q_3;
+  cx _gate_q_1, _gate_q_2;
+  cx _gate_q_1, _gate_q_5;
+  ccx _gate_q_1, _gate_q_0, _gate_q_7;
+  cx _gate_q_7, _gate_q_5;
+  ccx _gate_q_1, _gate_q_0, _gate_q_7;
+}
+gate qrbm_compare _gate_q_0, _gate_q_1, _gate_q_2, _gate_q_3, _gate_q_4, _gate_q_5, _gate_q_6, _gate_q_7 {
+  cx _gate_q_2, _gate_q_3;
+  z _gate_q_0;
+  x _gate_q_0;
+  z _gate_q_0;
+  x _gate_q_0;
+  z _gate_q_1;
+  z _gate_q_0;
+  cz _gate_q_0, _gate_q_1;
+  x _gate_q_3;
+  ccx _gate_q_3, _gate_q_2, _gate_q_5;
+  x _gate_q_3;
+  ccx _gate_q_5, _gate_q_4, _gate_q_6;
+  cz _gate_q_6, _gate_q_1;
+  cz _gate_q_6, _gate_q_0;
+  ccx _gate_q_5, _gate_q_4, _gate_q_6;
+  cx _gate_q_3, _gate_q_5;
+  x _gate_q_5;
+  x _gate_q_0;
+  ccx _gate_q_5, _gate_q_0, _gate_q_6;
+  x _gate_q_0;
+  x _gate_q_1;
+  ccx _gate_q_6, _gate_q_1, _gate_q_7;
+  x _gate_q_1;
+  z _gate_q_7;
+  cz _gate_q_7, _gate_q_4;
+  x _gate_q_1;
+  ccx _gate_q_6, _gate_q_1, _gate_q_7;
+  x _gate_q_1;
+  x _gate_q_0;
+  ccx _gate_q_5, _gate_q_0, _gate_q_6;
+  x _gate_q_0;
+  x _gate_q_3;
+  x _gate_q_2;
+  ccx _gate_q_3, _gate_q_2, _gate_q_5;
+  x _gate_q_3;
+  x _gate_q_2;
+  cx _gate_q_2, _gate_q_3;
+}
+qubit[2] index;
+qubit[8] work;
+qrbm_sample index[0], index[1], work[0], work[1], work[2], work[3], work[4], work[5];
+qrbm_compare work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[7];
+qrbm_sample index[0], index[1], work[0], work[1], work[2], work[3], work[4], work[5];
+x index[0];
+x index[1];
+cz index[0], index[1];
+x index[0];
+x index[1];

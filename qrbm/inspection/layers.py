@@ -1,0 +1,81 @@
+"""A circuit as a reader sees it: named blocks, and the runs of loose gates between them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from qrbm.circuits.block import CX, CZ, Block, H, Leaf, X, Z
+from qrbm.circuits.unrolling import Placed, unrolled, whole
+from qrbm.errors import InputError, TooLargeError
+
+MAX_OPENED = 200_000
+MAX_QUBITS = 200_000
+
+
+class Item(NamedTuple):
+    """One named block, or a run of gates."""
+
+    parts: Sequence[Placed]
+
+    @property
+    def is_block(self) -> bool:
+        return not isinstance(self.parts[0].block, Leaf)
+
+    @property
+    def label(self) -> str:
+        if self.is_block:
+            block, _, inverted = self.parts[0]
+            return f"qrbm_{block.name}{'†' if inverted else ''}"
+        gates = {part.block for part in self.parts}
+        if gates & {Z, CZ}:
+            return "phase flip"
+        for only, label in ({H}, "H"), ({X}, "X"), ({CX}, "CNOT"), ({X, CX}, "X, CNOT"):
+            if gates == only:
+                return label
+        return f"{len(self.parts):,} gates" if len(self.parts) > 1 else "Toffoli"
+
+    def ports(self) -> dict[str, Sequence[int]]:
+        """A block's wires, by its own registers."""
+        block, wires, _ = self.parts[0]
+        spans = {name: block.wires(name) for name, size in block.registers.items() if size}
+        return {name: wires[span.start : span.stop] for name, span in spans.items()}
+
+
+def opened(block: Block, levels: int, most_blocks: int, purpose: str) -> list[Item]:
+    """Refuses, before it has listed much, a circuit that shows too many blocks or gates at this depth."""
+    if block.width > MAX_QUBITS:
+        raise TooLargeError(f"{block.width:,} qubits are past the limit of {MAX_QUBITS:,} for {purpose}")
+
+    def limited() -> Iterator[Placed]:
+        blocks = 0
+        parts = unrolled(whole(block), levels)
+        for part in islice(parts, MAX_OPENED):
+            blocks += not isinstance(part.block, Leaf)
+            if blocks > most_blocks:
+                break
+            yield part
+        if blocks > most_blocks or next(parts, None):
+            raise TooLargeError(
+                f"the opened circuit is past the limit of {most_blocks} blocks and {MAX_OPENED:,} gates for "
+                f"{purpose}; lower --open, raise --word, or use fewer samples or iterations"
+            )
+
+    items = []
+    for (loose, _), parts in groupby(limited(), lambda part: (isinstance(part.block, Leaf), part.block is H)):
+        run = list(parts)
+        items += [Item(run)] if loose else [Item([part]) for part in run]
+    return items
+
+
+def first_named(block: Block, name: str) -> Block:
+    """The outermost block of this name, with or without its prefix."""
+    found = [block]
+    seen = {block}
+    for parent in found:
+        found += [child for child in parent.children if child not in seen and not isinstance(child, Leaf)]
+        seen.update(parent.children)
+    named = {child.name: child for child in reversed(found) if child.name}
+    try:
+        return named[name.removeprefix("qrbm_")]
+    except KeyError:
+        raise InputError(f"there is no block {name!r}; the blocks are {', '.join(sorted(named))}") from None

@@ -1,0 +1,237 @@
+"""A look inside a circuit: its state after each named stage, with the registers decoded."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from qrbm.backends.sparse.simulator import Simulator
+from qrbm.backends.sparse.state import State
+from qrbm.circuits.block import Block, H, Step
+from qrbm.circuits.builder import ONE, Bit, constant_bits, is_constant, wire_of
+from qrbm.circuits.lookup import Lookup
+from qrbm.circuits.table import split
+from qrbm.errors import TooLargeError, require
+from qrbm.files import StrPath
+from qrbm.inspection.kinds import Built
+from qrbm.inspection.layers import Item, opened
+from qrbm.scores import Covariance
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+MAX_STAGES = 250
+MAX_NODES = 1024
+MAX_SHOWN_BITS = 64
+
+Value = int | float | str
+
+_MEANINGS = {
+    "sample": "a word of samples is loaded (Definition 3)",
+    "count_a": "the samples with X_S and x_j all +1 (Lemma 2)",
+    "count_b": "those with x_u = +1 too; the two counts are M times the probabilities of Eq. 12",
+    "count_strata": "the sums of Eq. 29 and Eq. 30",
+    "stratum_terms": "Eq. 31 is subtracted, so total is the bracket of Eq. 19",
+    "average": "the division by H (Eq. 21)",
+    "influence": "U_inf (Eq. 11)",
+    "covariance": "U_cov (Eq. 21)",
+    "compare": "whether the candidate beats the best",
+    "eligible": "whether the index is a node outside S and u",
+    "mark": "the candidates that beat the best change sign",
+    "diffuser": "the reflection about the mean, up to a sign",
+}
+_SAMPLE_REGISTERS = ("word", "x_u", "x_v", "seen", "observed_", "samples_", "counts", "bits")
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A state. Its t-th term has amplitude `amplitudes[t]`, and the t-th value of each register."""
+
+    name: str
+    meaning: str
+    amplitudes: list[float]
+    registers: dict[str, list[Value]]
+    """Numbers, or for samples a string of bits with the first sample on the left."""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.name}: {self.meaning}" if self.meaning else self.name
+
+    def texts(self) -> dict[str, list[str]]:
+        return {
+            name: [f"{value:.6g}" if isinstance(value, float) else str(value) for value in values]
+            for name, values in self.registers.items()
+        }
+
+
+class Stages(list[Stage]):
+    """The input, and then the state after each stage."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+
+    def to_list(self) -> list[dict[str, Any]]:
+        return [vars(stage).copy() for stage in self]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each term of each stage."""
+        import pandas as pd
+
+        frames = [
+            pd.DataFrame(
+                {"stage": number, "name": stage.name, "amplitude": stage.amplitudes} | stage.registers
+            )
+            for number, stage in enumerate(self)
+        ]
+        return pd.concat(frames, ignore_index=True)
+
+    def plot(self, path: StrPath | None = None) -> "Figure":
+        require("matplotlib", "plot")
+        from qrbm.inspection.pictures import picture
+        from qrbm.inspection.stages_plot import plot_stages
+
+        return picture(lambda: plot_stages(self), path)
+
+
+class _Register(NamedTuple):
+    bits: Sequence[Bit]
+    signed: bool = False
+    fraction_bits: int = 0
+    as_string: bool = False
+
+    @property
+    def wires(self) -> set[int]:
+        return {wire_of(bit) for bit in self.bits if not is_constant(bit)}
+
+    def decode(self, state: State) -> list[Value]:
+        bits = self.bits[:MAX_SHOWN_BITS] if self.as_string else self.bits
+        rows = state.read([wire_of(bit) for bit in bits]) ^ np.array([[bit < 0] for bit in bits])
+        strings = ["".join(map(str, term)) for term in rows.T.tolist()]
+        if self.as_string:
+            return [string + "..." * (len(bits) < len(self.bits)) for string in strings]
+        numbers = [int(text[::-1], 2) - ((self.signed and text[-1] == "1") << len(text)) for text in strings]
+        return [number / (1 << self.fraction_bits) if self.fraction_bits else number for number in numbers]
+
+
+def look_inside(built: Built, title: str, levels: int) -> Stages:
+    """`index` starts uniform, `node` as u, and all else at zero. A round prepares its own `index`."""
+    block, score = built.block, built.score
+    if built.settings["nodes"] > MAX_NODES:
+        raise TooLargeError(f"the stages list every node, up to a limit of {MAX_NODES:,}; use --columns")
+    items = opened(block, levels, MAX_STAGES, "the stages")
+    simulator = Simulator()
+    state = State.zero()
+    if "index" in block.registers and built.settings["kind"] != "round":
+        for wire in block.wires("index"):
+            state = simulator.apply(state, H, np.array([wire], np.int32))
+    if "node" in block.registers and score is not None:
+        wires = block.wires("node")
+        ones = [
+            wire for wire, bit in zip(wires, constant_bits(score.node, len(wires)), strict=True) if bit == ONE
+        ]
+        bits = np.concatenate([state.bits, np.ones((len(ones), len(state.amplitudes)), np.uint8)])
+        state = State((*state.qubits, *ones), bits, state.amplitudes)
+
+    watch = _Watch(built)
+    stages = Stages(title)
+    stages.append(watch.stage("input", "", state))
+    for number, item in enumerate(items, start=1):
+        steps = [Step(part.block, tuple(part.wires), part.inverted) for part in item.parts]
+        state = simulator.apply(state, Block("", block.registers, steps))
+        held = watch.held_wires
+        watch.follow(item, state)
+        if item.is_block or item.label in ("H", "phase flip") or number == len(items):
+            part = item.parts[0]
+            meaning = _MEANINGS.get(part.block.name, "") if item.is_block and not part.inverted else ""
+            if isinstance(part.block, Lookup) and watch.held_wires < held:
+                meaning = "the same query clears the word"
+            stages.append(watch.stage(item.label, meaning, state))
+    return stages
+
+
+class _Watch:
+    """Names work qubits after the registers of the blocks that write to them, while they are in use."""
+
+    def __init__(self, built: Built) -> None:
+        self._score, block = built.score, built.block
+        self._own = {
+            name: register
+            for port, size in block.registers.items()
+            if size and port != "work"
+            for name, register in self._typed(block, port, block.wires(port))
+        }
+        self._held: dict[str, _Register] = {}
+        self._results: dict[tuple[Block, tuple[int, ...]], list[str]] = {}
+
+    @property
+    def held_wires(self) -> set[int]:
+        return {wire for register in self._held.values() for wire in register.wires}
+
+    def _typed(self, block: Block, port: str, wires: Sequence[int]) -> Iterator[tuple[str, _Register]]:
+        score = self._score
+        if score and port == "value" and block.queries:
+            yield port, _Register(wires, True, score.fraction_bits)
+        elif isinstance(score, Covariance) and port in ("a_u", "a_v"):
+            widths = [size.bit_length() + 1 for size in score.strata.sizes.sum(axis=1).tolist()]
+            if sum(widths) == len(wires):
+                for stratum, span in enumerate(split(range(len(wires)), widths), start=1):
+                    yield f"{port},{stratum}", _Register(wires[span.start : span.stop], True)
+        elif (
+            isinstance(score, Covariance)
+            and port == "total"
+            and block.name.startswith(("stratum", "average"))
+        ):
+            yield port, _Register(wires, True, score.precision)
+        elif port == "z":
+            yield "sum of z", _Register(wires, True)
+        else:
+            as_string = port.startswith(_SAMPLE_REGISTERS) or (
+                port == "observed" and block.name != "count_strata"
+            )
+            name = block.name if port == "count" else port
+            yield name, _Register(wires, port in ("value", "total"), as_string=as_string)
+
+    def follow(self, item: Item, state: State) -> None:
+        block, wires, inverted = item.parts[0]
+        fresh: list[str] = []
+        if item.is_block:
+            for name in self._results.pop((block, tuple(wires)), []):
+                self._held.pop(name, None)
+        if item.is_block and not inverted:
+            if block.outputs:
+                # Garbage may overwrite the block's inputs, so their names no longer describe them.
+                self._forget({wire for port, on in item.ports().items() if port == "word" for wire in on})
+                for output in filter(len, block.outputs):
+                    bits = [
+                        bit if is_constant(bit) else ~wires[~bit] if bit < 0 else wires[bit] for bit in output
+                    ]
+                    fresh.append(self._add(block.name, _Register(bits)))
+                self._results[block, tuple(wires)] = fresh
+            else:
+                ports = [(port, on) for port, on in item.ports().items() if port not in ("work", "garbage")]
+                for name, register in (typed for port in ports for typed in self._typed(block, *port)):
+                    known = [*self._own.values(), *self._held.values()]
+                    if not any(register.wires <= other.wires for other in known):
+                        self._forget(register.wires)
+                        fresh.append(self._add(name, register))
+        in_use = {qubit for qubit, bits in zip(state.qubits, state.bits, strict=True) if bits.any()}
+        kept = {name for names in self._results.values() for name in names} | {*fresh}
+        self._held = {name: held for name, held in self._held.items() if name in kept or held.wires & in_use}
+
+    def _forget(self, wires: set[int]) -> None:
+        self._held = {name: held for name, held in self._held.items() if not held.wires & wires}
+
+    def _add(self, name: str, register: _Register) -> str:
+        names = (name if number == 1 else f"{name} {number}" for number in count(1))
+        name = next(name for name in names if name not in self._own | self._held)
+        self._held[name] = register
+        return name
+
+    def stage(self, name: str, meaning: str, state: State) -> Stage:
+        registers = {key: register.decode(state) for key, register in (self._own | self._held).items()}
+        order = np.argsort(np.array(registers.get("index", [0])), kind="stable").tolist()
+        columns = {key: [values[term] for term in order] for key, values in registers.items()}
+        return Stage(name, meaning, (state.amplitudes.real[order] + 0.0).tolist(), columns)

@@ -1,0 +1,149 @@
+"""Exported and transpiled circuits, run on simulators that are not qrbm's."""
+
+import json
+import subprocess
+import sys
+from itertools import product
+from math import asin, sin, sqrt
+
+import numpy as np
+import pytest
+from qiskit import QuantumCircuit, qasm3, qpy
+from qiskit.providers.fake_provider import GenericBackendV2
+from qiskit.quantum_info import Operator, Statevector, random_statevector
+from qiskit.transpiler import CouplingMap
+from qiskit_aer import AerSimulator
+
+import qrbm
+from qrbm.errors import InputError, TooLargeError
+from qrbm.samples import Samples
+
+# By either score, of the candidates for u = 0 only nodes 2 and 4 beat node 1.
+ROWS = [[1, 1, 1, -1, 1], [1, -1, 1, -1, 1], [-1, 1, -1, 1, -1], [-1, -1, -1, 1, 1]]
+SAMPLES = Samples(np.array(ROWS, np.int8), tuple("01234"))
+THREE = Samples(np.array(ROWS[:3], np.int8), tuple("01234"))
+TOY = Samples(np.array(ROWS, np.int8)[:3, :4].copy(), tuple("0123"))
+
+WITHOUT_QRBM = """
+import json, sys
+sys.modules["qrbm"] = None
+from qiskit import qasm3, qpy, transpile
+from qiskit_aer import AerSimulator
+
+found = []
+for path in sys.argv[1:]:
+    circuit = qasm3.load(path) if path.endswith("qasm") else qpy.load(open(path, "rb"))[0]
+    assert circuit.cregs[0].name == "outcome"
+    circuit.data = circuit.data[:-3]
+    basis = ["x", "z", "h", "cx", "cz", "ccx", "if_else"]
+    circuit = transpile(circuit, basis_gates=basis, optimization_level=0)
+    circuit.save_probabilities(circuit.qregs[0])
+    simulator = AerSimulator(method="matrix_product_state", max_memory_mb=-1)
+    found.append(simulator.run(circuit, shots=1, seed_simulator=1).result().data()["probabilities"].tolist())
+print(json.dumps(found))
+"""
+
+
+def test_exports_amplify_on_aer_without_qrbm(tmp_path):
+    cases = [
+        ("influence", "paper", 1),
+        ("covariance", "paper", 1),
+        ("influence", "lean", 2),
+        ("covariance", "lean", 1),
+    ]
+    paths, expected = [], []
+    for (method, construction, iterations), uncompute in product(cases, ["unitary", "measured"]):
+        options = {"method": method, "construction": construction, "uncompute": uncompute}
+        built = qrbm.circuit("round", THREE, "0", best="1", iterations=iterations, **options)
+        hit = sin((2 * iterations + 1) * asin(sqrt(2 / 8))) ** 2
+        for suffix in ".qpy", ".qasm":
+            paths.append(tmp_path / f"{method}-{construction}-{uncompute}{suffix}")
+            built.save(paths[-1])
+            expected.append([hit / 2 if index in (2, 4) else (1 - hit) / 6 for index in range(8)])
+    ran = subprocess.run([sys.executable, "-c", WITHOUT_QRBM, *paths], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    np.testing.assert_allclose(json.loads(ran.stdout), expected, atol=1e-8)
+
+
+def test_names_stay_inside_the_openqasm_comment(tmp_path):
+    names = ("a\nx index[0];", "*/ é", "c", "d")
+    built = qrbm.circuit("influence", Samples(TOY.values, names), names[0], [names[1]])
+    built.save(tmp_path / "c.qasm")
+    assert json.loads((tmp_path / "c.qasm").read_text().splitlines()[1].removeprefix("// ")) == built.metadata
+    assert qasm3.load(tmp_path / "c.qasm").size() == built.to_qiskit().size()
+
+
+def line(qubits, **options):
+    return GenericBackendV2(qubits, coupling_map=CouplingMap.from_line(qubits), seed=1, **options)
+
+
+@pytest.mark.parametrize("level", range(4))
+@pytest.mark.parametrize(("kind", "word"), [("sample-oracle", 3), ("mark", 3), ("mark", 1)])
+def test_a_routed_block_acts_as_before_beside_other_qubits(kind, word, level):
+    options = {"method": "influence", "construction": "lean", "best": "1", "word": word}
+    logical = qrbm.circuit(kind, TOY, "0", **options).to_qiskit()
+    width = logical.num_qubits + 2
+    routed = qrbm.circuit(kind, TOY, "0", backend=line(width), level=level, seed=level, **options).to_qiskit()
+    layout = routed.metadata["layout"]
+    # Every qubit but the block's work, the device's spare ones too, holds part of one entangled state.
+    busy = [qubit for qubit in range(width) if qubit not in layout["work"]]
+    amplitudes = np.zeros(1 << width, complex)
+    places = (np.arange(1 << len(busy))[:, None] >> np.arange(len(busy)) & 1) @ (1 << np.array(busy))
+    amplitudes[places] = random_statevector(1 << len(busy), seed=2).data
+    wires = [qubit for register in logical.qregs for qubit in layout[register.name]]
+    expected = Statevector(amplitudes).evolve(logical, wires)
+    assert expected != Statevector(amplitudes)
+    assert Statevector(amplitudes).evolve(QuantumCircuit(width).compose(routed)) == expected
+    assert routed.layout.final_index_layout() == wires
+
+
+@pytest.mark.parametrize("level", [0, 3])
+def test_a_basis_keeps_the_whole_unitary(level):
+    logical = qrbm.circuit("sample-oracle", SAMPLES, word=2).to_qiskit()
+    built = qrbm.circuit("sample-oracle", SAMPLES, word=2, basis="cz,rz,sx,x", level=level)
+    assert built.operations.keys() <= {"cz", "rz", "sx", "x"}
+    assert Operator(built.to_qiskit()) == Operator(logical)
+
+
+@pytest.mark.parametrize("uncompute", ["unitary", "measured"])
+def test_a_routed_round_finds_the_marked_node(uncompute):
+    device = line(12, control_flow=True)
+    options = {"construction": "lean", "best": "1", "word": 3, "uncompute": uncompute}
+    built = qrbm.circuit("round", TOY, "0", backend=device, **options)
+    routed = built.to_qiskit()
+    assert (built.counts.measurements > 2) == (uncompute == "measured")
+    counts = AerSimulator().run(routed, shots=20, seed_simulator=1).result().get_counts()
+    assert {key.split()[-1] for key in counts} == {"10"}
+
+
+def test_the_command_reports_and_exports_the_routed_circuit(run_cli, tmp_path):
+    from qiskit_ibm_runtime.fake_provider import FakeGuadalupeV2
+
+    np.savetxt(tmp_path / "data.csv", np.array(ROWS)[:, :4], "%d", ",")
+    arguments = ["circuit", "round", tmp_path / "data.csv", "--node", 0, "--construction", "lean"]
+    arguments += ["--backend", "fake_guadalupe", "--level", 1, "--seed", 7]
+    report = json.loads(run_cli(*arguments, "--json", "-o", tmp_path / "c.qpy")[1])
+    with (tmp_path / "c.qpy").open("rb") as file:
+        (routed,) = qpy.load(file)
+    target = FakeGuadalupeV2().target
+    for gate in routed.data:
+        assert target.instruction_supported(
+            gate.name, tuple(routed.find_bit(bit).index for bit in gate.qubits)
+        )
+    assert report["operations"] == dict(routed.count_ops())
+    assert (report["depth"], report["qubits"]) == (routed.depth(), routed.num_qubits)
+    assert report["cnot"] == report["transpiled"]["two_qubit_gates"] > report["logical"]["cnot"]
+    assert (report["transpiled"]["level"], report["transpiled"]["seed"]) == (1, 7)
+    assert report["versions"].keys() == {"qrbm", "qiskit", "qiskit-ibm-runtime"}
+    assert json.loads(run_cli(*arguments, "--json")[1]) == report
+    assert "two-qubit gates" in run_cli(*arguments, "-o", tmp_path / "c.qasm")[1]
+    assert qasm3.load(tmp_path / "c.qasm").count_ops() == routed.count_ops()
+
+
+def test_what_a_device_cannot_take_is_refused():
+    with pytest.raises(TooLargeError, match="qubits"):
+        qrbm.circuit("mark", TOY, "0", backend=line(5))
+    with pytest.raises(InputError, match="dynamic"):
+        qrbm.circuit("sample-oracle", TOY, backend=line(5), uncompute="measured")
+    with pytest.raises(InputError, match="could not transpile"):
+        qrbm.circuit("sample-oracle", TOY, basis=["x"]).to_dict()
