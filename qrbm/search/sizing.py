@@ -17,7 +17,7 @@ from qrbm.search.setup import QuantumSetup
 _SIZED_DEPTH = 3
 _SIZED_DEVICE_NODES = 3
 _TOY_NODES = 4
-_TOY_SAMPLES = (32, 16, 12, 10, 8, 6, 4, 3, 2)
+_TOY_SAMPLES = (16, 12, 10, 8, 6, 4, 3, 2)
 
 
 def sample_scores(plan: Plan, learners: int = 1) -> list[Score]:
@@ -63,7 +63,7 @@ def fit(
 
 def _fault(setup: QuantumSetup, plan: Plan) -> str | None:
     scores = sample_scores(plan, _SIZED_DEVICE_NODES)
-    noises = (setup.backend.noise(setup.typical_iteration(score, plan.samples)) for score in scores)
+    noises = (setup.backend.noise(setup.typical_iteration(score, plan.samples)) for score in scores[::-1])
     return setup.obstacle(scores) or next(filter(None, noises), None)
 
 

@@ -12,7 +12,7 @@ from qiskit_ibm_runtime import IBMBackend
 
 from qrbm.backends.base import Backend, Forecast, Round, Uncompute
 from qrbm.backends.device import planning
-from qrbm.backends.device.calibration import least_two_qubit_error
+from qrbm.backends.device.calibration import median_two_qubit_error
 from qrbm.backends.device.compiling import Compiled, Compiler
 from qrbm.backends.device.options import DeviceOptions
 from qrbm.backends.device.runners import Job, LocalRunner, Runner
@@ -80,9 +80,9 @@ class DeviceBackend(Backend):
         return None
 
     def noise(self, iteration: Block) -> str | None:
-        # A circuit that would drown even on the best coupler, with no routing, need not be compiled.
+        # A circuit that would drown before routing has multiplied its gates need not be compiled.
         gates = device_cnots(iteration)
-        signal = (1 - self._least_error) ** gates
+        signal = (1 - self._median_error) ** gates
         if signal >= LEAST_SIGNAL:
             compiled = self.compiler.round(iteration, 1)
             gates, signal = compiled.estimate.two_qubit_gates, compiled.signal
@@ -94,8 +94,8 @@ class DeviceBackend(Backend):
         )
 
     @cached_property
-    def _least_error(self) -> float:
-        return least_two_qubit_error(self._target)
+    def _median_error(self) -> float:
+        return median_two_qubit_error(self._target)
 
     def prepare(self, journal: Journal, forecast: Callable[[], Forecast]) -> None:
         self._begin(journal)
@@ -106,6 +106,8 @@ class DeviceBackend(Backend):
         self._plan = {"device": self.name, "mode": self._options.mode}
         self._plan |= planning.plan(expected, typical, self.shots)
         self._plan |= {"quota_left_seconds": left, "jobs_already_sent": len(journal.jobs)}
+        if self._options.mode == "session":
+            self._plan["warning"] = "a session also bills the time between its jobs, which this leaves out"
         if self._options.show:
             self._options.show({"plan": self._plan})
         needed = self._plan["expected_quota_seconds"]

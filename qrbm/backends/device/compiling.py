@@ -11,13 +11,15 @@ from qrbm.backends.base import Uncompute, mark_of
 from qrbm.backends.device.calibration import Estimate, check_fits, estimate
 from qrbm.backends.device.folding import Gate, fold, holding_garbage, on_demand, pruned
 from qrbm.circuits.block import Block, Step
+from qrbm.circuits.compact import device_cnots
 from qrbm.circuits.grover import amplification
 from qrbm.circuits.lowering import Form, Lowering
 from qrbm.errors import TooLargeError
 
 _SEEDS = 6
-_SEARCHED_GATES = 1_000
-"""Past this many gates no layout keeps a signal, so one is tried."""
+_ROUTED_CNOTS = 800
+"""In all the tries of one round. A large round keeps little signal on any layout, so it gets few."""
+_MOST_REORDERED_GATES = 1_000
 _MOST_HELD_QUBITS = 4
 
 
@@ -61,7 +63,7 @@ class Compiler:
 
     def _simplified(self, iteration: Block) -> tuple[Gate, ...]:
         folded = fold(iteration)
-        if len(folded.computation) > _SEARCHED_GATES:
+        if len(folded.computation) > _MOST_REORDERED_GATES:
             return pruned(folded).gates()
         held = holding_garbage(folded)
         room = min(folded.width + _MOST_HELD_QUBITS, self._target.num_qubits or held.width)
@@ -76,9 +78,11 @@ class Compiler:
 
     def _transpiled(self, step: Block, iterations: int) -> Compiled:
         circuit = Lowering(self._form).circuit(amplification(step, iterations), measure={"index": "outcome"})
-        tries = _SEEDS if 0 < iterations * step.counts.total() <= _SEARCHED_GATES else 1
+        tries = _ROUTED_CNOTS // max(iterations * device_cnots(step), 1) if iterations else 1
         try:
-            candidates = [self._rated(transpiler.run(circuit)) for transpiler in self._transpilers[:tries]]
+            candidates = [
+                self._rated(transpiler.run(circuit)) for transpiler in self._transpilers[: tries or 1]
+            ]
         except TranspilerError as error:
             raise TooLargeError(
                 f"a round of {step.width} qubits does not fit the device ({error.message}); use fewer samples"

@@ -1,37 +1,38 @@
 """Simulating a fake device under the noise that its calibration gives."""
 
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from qiskit import QuantumCircuit
-from qiskit.quantum_info import Chi, pauli_basis
+from qiskit.quantum_info import pauli_basis
 from qiskit.transpiler import Target
 from qiskit_aer import AerSimulator
-from qiskit_aer.noise import NoiseModel, PauliError, QuantumError
-from qiskit_aer.noise.device import basic_device_gate_errors, basic_device_readout_errors
+from qiskit_aer.noise import NoiseModel, PauliError
+from qiskit_aer.noise.device import basic_device_readout_errors
 
-from qrbm.backends.device.calibration import placed_operations
+from qrbm.backends.device.calibration import decay_times, error_and_duration, placed_operations
 
 
 class NoisySimulator:
     """The errors of Aer's `NoiseModel.from_backend`, each built once, when a circuit first needs it.
 
     Each gate's error is Pauli-twirled, which keeps its fidelity. A shot then stays a small matrix product
-    state, and runs about a hundred times faster than under relaxation's Kraus operators.
+    state, where relaxation's own Kraus operators would make it a large one.
     """
 
     def __init__(self, target: Target) -> None:
-        self._target = target
         self.options = AerSimulator().options
-        self._gate_errors: dict[tuple[str, tuple[int, ...]], PauliError | None] = {}
+        self._gate_error = cache(partial(gate_error, target))
         readout_errors = basic_device_readout_errors(target=target)
         self._readout_errors = {tuple(qubits): error for qubits, error in readout_errors}
 
     def run(self, circuit: QuantumCircuit, **options: Any) -> Any:
         """As `AerSimulator.run`, which leaves idle qubits out."""
-        used = {(operation.name, qubits) for operation, qubits in placed_operations(circuit)}
+        used = sorted(set(placed_operations(circuit)))
         model = NoiseModel(basis_gates=sorted({name for name, _ in used}))
-        for name, qubits in sorted(used):
+        for name, qubits in used:
             if name == "measure":
                 if qubits in self._readout_errors:
                     model.add_readout_error(self._readout_errors[qubits], qubits)
@@ -41,19 +42,24 @@ class NoisySimulator:
         simulator = AerSimulator(method="matrix_product_state", noise_model=model, max_memory_mb=-1)
         return simulator.run(circuit, **options)
 
-    def _gate_error(self, name: str, qubits: tuple[int, ...]) -> PauliError | None:
-        if (name, qubits) not in self._gate_errors:
-            errors = []
-            if calibration := self._target[name].get(qubits):
-                alone = Target(qubit_properties=self._target.qubit_properties)
-                alone.add_instruction(self._target.operation_from_name(name), {qubits: calibration})
-                errors = basic_device_gate_errors(
-                    target=alone, thermal_relaxation=bool(alone.qubit_properties)
-                )
-            self._gate_errors[name, qubits] = _twirled(errors[0][2]) if errors else None
-        return self._gate_errors[name, qubits]
+
+def gate_error(target: Target, name: str, qubits: tuple[int, ...]) -> PauliError | None:
+    """Relaxation for the gate's duration, and the depolarizing that brings it up to its calibrated error."""
+    error, duration = error_and_duration(target, name, qubits)
+    if not (error or duration):
+        return None
+    chances = np.ones(1)
+    for qubit in qubits:
+        chances = np.kron(_relaxation(duration, *decay_times(target, qubit)), chances).astype(float)
+    no_error = max(1 - error * (1 + 0.5 ** len(qubits)), 0)
+    if no_error < chances[0]:
+        uniform = 1 / len(chances)
+        chances += (chances[0] - no_error) / (chances[0] - uniform) * (uniform - chances)
+    return PauliError(pauli_basis(len(qubits)), chances.clip(0))
 
 
-def _twirled(error: QuantumError) -> PauliError:
-    weights = np.diag(Chi(error.to_quantumchannel()).data).real.clip(0)
-    return PauliError(pauli_basis(error.num_qubits), weights / weights.sum())
+def _relaxation(duration: float, t1: float, t2: float) -> NDArray[np.float64]:
+    """The chances of I, X, Y and Z."""
+    flip = -np.expm1(-duration / t1) / 4
+    phase = -np.expm1(-duration / t2) / 2 - flip
+    return np.array([1 - 2 * flip - phase, flip, flip, phase])

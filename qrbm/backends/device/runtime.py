@@ -64,15 +64,7 @@ class RuntimeRunner(Runner):
 
     def run(self, job: Job) -> Outcomes:
         sent = self._recover(job) if "sent_at" in job.record else None
-        sent = sent or self._submit(job)
-        job.record["id"] = sent.job_id()
-        job.save()
-        self._wait(sent)
-        # A duplicate that was slow to be listed may still be in the queue, or may have run instead.
-        sent = self._sole(job, sent) or sent
-        job.record["id"] = sent.job_id()
-        self._wait(sent)
-        return self._collect(job, sent)
+        return self._collect(job, self._wait(job, sent or self._submit(job)))
 
     def close(self) -> None:
         """Jobs that are already in a batch or session still run."""
@@ -88,12 +80,11 @@ class RuntimeRunner(Runner):
         """The job that an earlier process sent, if the server took it."""
         if "id" in job.record:
             with self._call(f"find job {job.record['id']}"), suppress(RuntimeJobNotFound):
-                return self._sole(job, self._service.job(job.record["id"]))
+                return self._service.job(job.record["id"])
             raise self._failure(job, job.record["id"], "is not in this account")
-        if found := self._sole(job):
-            return found
         time.sleep(min(max(job.record["sent_at"] + LISTING_DELAY - time.time(), 0), LISTING_DELAY))
-        return self._sole(job)
+        found = self._sole(job)
+        return found[0] if found else None
 
     def _submit(self, job: Job) -> RuntimeJobV2:
         compiled = job.circuits()
@@ -117,13 +108,13 @@ class RuntimeRunner(Runner):
         except BackendError:
             # A server can take a job and still fail to say so.
             if found := self._sole(job):
-                return found
+                return found[0]
             raise
         job.record["id"] = sent.job_id()
         job.save()
         if self._options.show:
             self._options.show({"job": sent.job_id(), "circuits": len(compiled)})
-        return self._sole(job, sent) or sent
+        return sent
 
     def _sampler(self, tag: str, seconds_left: float | None) -> BaseSamplerV2:
         if self._template is not None:
@@ -142,12 +133,12 @@ class RuntimeRunner(Runner):
         sampler.options.environment.job_tags = [*(sampler.options.environment.job_tags or ()), "qrbm", tag]
         return sampler
 
-    def _sole(self, job: Job, known: RuntimeJobV2 | None = None) -> RuntimeJobV2 | None:
-        """Of the jobs with this tag, keep the one furthest on, and cancel the others.
+    def _sole(self, job: Job, known: RuntimeJobV2 | None = None) -> tuple[RuntimeJobV2, bool] | None:
+        """Of the jobs with this tag, cancel all but the one furthest on. Returns it, and whether it ended.
 
         The client repeats a submission that got a 5xx answer, and each repeat can make a job.
         """
-        with self._call(f"list the jobs tagged {job.tag}"):
+        with self._call(f"follow job {known.job_id()}" if known else f"list the jobs tagged {job.tag}"):
             listed = self._service.jobs(limit=None, job_tags=[job.tag], descending=False)
             jobs = {found.job_id(): found for found in [*filter(None, [known]), *listed]}
             progress = {name: _PROGRESS.get(found.status(), 1) for name, found in jobs.items()}
@@ -159,7 +150,9 @@ class RuntimeRunner(Runner):
             for name in live:
                 if name != kept and progress[name]:
                     self._cancel_duplicate(job, jobs[name])
-        return jobs[kept]
+        if kept in (ran := job.record.get("duplicates_that_ran", [])):
+            ran.remove(kept)
+        return jobs[kept], progress[kept] in (_PROGRESS["DONE"], _PROGRESS["ERROR"])
 
     def _cancel_duplicate(self, job: Job, duplicate: RuntimeJobV2) -> None:
         fate = "cancelled_duplicates"
@@ -169,13 +162,17 @@ class RuntimeRunner(Runner):
             fate = "duplicates_that_ran"
         job.record[fate] = sorted({*job.record.get(fate, ()), duplicate.job_id()})
 
-    def _wait(self, sent: RuntimeJobV2) -> None:
+    def _wait(self, job: Job, sent: RuntimeJobV2) -> RuntimeJobV2:
+        """The job, once it has ended. A duplicate can be slow to be listed, so each poll looks for one."""
         timeout = math.inf if self._options.timeout is None else self._options.timeout
         deadline, pause = time.monotonic() + timeout, _FIRST_PAUSE
         while True:
-            with self._call(f"follow job {sent.job_id()}"):
-                if sent.in_final_state():
-                    return
+            sent, ended = self._sole(job, sent) or (sent, True)
+            if job.record.get("id") != sent.job_id():
+                job.record["id"] = sent.job_id()
+                job.save()
+            if ended:
+                return sent
             if (left := deadline - time.monotonic()) <= 0:
                 raise BackendError(
                     f"job {sent.job_id()} has not finished within the timeout of {timeout:g} s, and goes on; "
