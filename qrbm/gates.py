@@ -57,7 +57,7 @@ def lookup(table: Sequence[int], bits: int | None = None) -> BlockGate:
     """|j⟩|y⟩ → |j⟩|y ⊕ table[j]⟩, for N unsigned entries. An index past them loads meaningless bits.
 
     Registers: `index` (q = ⌈log₂ N⌉ bits, at least 1), `word` (w = `bits`, by default the fewest), `work`.
-    Cost: N − q − 1, with under q work qubits; or, if that is less, about 2√(Nw) with 2√N work qubits or so.
+    Cost: N − q − 1, with under q work qubits; or, if that is less, about 2√(Nw), with about as many at most.
     """
     if not len(table):
         raise InputError("the table is empty; give at least one entry")
@@ -105,7 +105,7 @@ def multiply(left_bits: int, right_bits: int | None = None) -> BlockGate:
     """|x⟩|y⟩|0⟩ → |x⟩|y⟩|xy⟩, exactly, for unsigned numbers (Lemma 5).
 
     Registers: `left` (n bits), `right` (m bits, by default n), `product` (n + m bits, which must start at
-    zero), `work` (n + m + 1). Cost: nm + 2(n + m).
+    zero), `work` (at most n + m + 1). Cost: nm + 2(n + m).
     """
     left_bits = _width("left_bits", left_bits)
     return BlockGate(multiplication.multiplier(left_bits, _width("right_bits", right_bits, left_bits)))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from qrbm.errors import InputError, TooLargeError, require
 from qrbm.files import StrPath, atomic_path, check_output
 from qrbm.inspection.counts import T_CONVENTION, UNCOMPUTE, Counts, breakdown, lowered
 from qrbm.inspection.depth import depth
-from qrbm.inspection.kinds import KINDS, Built, Name, build
+from qrbm.inspection.kinds import KINDS, Built, Name, build, listed
 from qrbm.reading import read_samples
 
 if TYPE_CHECKING:
@@ -217,18 +217,12 @@ def circuit(
     level, seed = whole_number("level", level, 0, 3), whole_number("seed", seed, 0, 2**63 - 1)
     samples = read_samples(data)
     name, device, suited_word = _backend(backend)
-    built = build(
-        kind,
-        samples,
-        node,
-        given,
-        method=method,
-        construction=construction,
-        best=best,
-        iterations=iterations,
-        score=score,
-        word=suited_word if word is None else word,
-    )
+    choices: dict[str, Any] = {"method": method, "construction": construction, "best": best, "score": score}
+    build_at = partial(build, kind, samples, node, listed(given), iterations=iterations, **choices)
+    built = build_at(word=suited_word if word is None else word)
+    # A wider word takes fewer gates, so a device gets the widest that it has the qubits for, within a half.
+    while word is None and device and built.block.width > device.num_qubits and built.settings["word"] > 1:
+        built = build_at(word=min(built.settings["word"] // 2, device.num_qubits))
     if device is None and basis is None:
         return Circuit(built, uncompute, name)
     from qrbm.inspection.routing import Transpiler
@@ -246,11 +240,12 @@ def _backend(backend: "str | BackendV2 | None") -> "tuple[str | None, BackendV2 
         return None, None, None
     if backend == "classical":
         raise InputError("the classical backend runs no circuit; choose a simulator or a device")
-    from qrbm.backends.base import Backend
-    from qrbm.backends.device.targets import device_target
+    from qrbm.backends.device.targets import PREFIXES, device_target
     from qrbm.backends.registry import resolve
 
     if isinstance(backend, str) and backend in _SIMULATORS:
         return backend, None, resolve(backend).word
+    if isinstance(backend, str) and not backend.startswith(PREFIXES):
+        raise InputError(f"there is no backend {backend!r}; choose {', '.join(_SIMULATORS)}, fake_* or ibm_*")
     device = device_target(backend)
-    return device.name, device, Backend.word
+    return device.name, device, None

@@ -92,9 +92,9 @@ def estimate(
     mark, widths, means = search(given)
     searches = [search(size) for size in range(min(degree + 1, nodes - 1))]
     per_node = sum((found[2] for found in searches), Counter[str]())
-    exact_queries = (
-        ["sample_queries"] if (score != "influence" or not given) and construction == "paper" else []
-    )
+    # U_cov reads every sample, whatever it holds. The other marks read only those that can matter.
+    exact_in_mark = ["sample_queries"] * (construction == "paper" and score != "influence")
+    exact_in_mark += ["measurements"] * (uncompute == "unitary")
     oracle = Counts.of(Lookup(nodes, range(word), None), uncompute).to_dict()
     return Estimate(
         {
@@ -118,8 +118,8 @@ def estimate(
         {
             "sample_oracle": [name for name in oracle if name not in ("cnot", "gates")],
             "diffuser": list(oracle),
-            "mark": exact_queries if score != "influence" else [],
-            "search": [],
+            "mark": exact_in_mark,
+            "search": ["searches"],
             "graph": [],
         },
     )

@@ -136,13 +136,18 @@ def _score(samples: Samples, node: int, given: list[int], method: str | None, sc
     return rule(samples).score(node, given)
 
 
+def listed(names: Iterable[Name] | Name | None) -> list[Name]:
+    if names is None:
+        return []
+    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+
+
 def _positions(
     samples: Samples, node: Name | None, given: Iterable[Name] | Name
 ) -> tuple[int | None, list[int]]:
     target = None if node is None else samples.index(node)
-    names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
     members: list[int] = []
-    for member in map(samples.index, names):
+    for member in map(samples.index, listed(given)):
         if member == target or member in members:
             raise InputError(
                 f"{samples.names[member]!r} is named twice; u and the members of S must all differ"

@@ -28,7 +28,7 @@ class Item(NamedTuple):
             return f"qrbm_{block.name}{'†' if inverted else ''}"
         gates = {part.block for part in self.parts}
         if gates & {Z, CZ}:
-            return "phase flip"
+            return "phase flip" if len(self.parts) <= 40 else f"{len(self.parts):,} gates, with a phase flip"
         for only, label in ({H}, "H"), ({X}, "X"), ({CX}, "CNOT"), ({X, CX}, "X, CNOT"):
             if gates == only:
                 return label

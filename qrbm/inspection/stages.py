@@ -33,6 +33,7 @@ _MEANINGS = {
     "sample": "a word of samples is loaded (Definition 3)",
     "count_a": "the samples with X_S and x_j all +1 (Lemma 2)",
     "count_b": "those with x_u = +1 too; the two counts are M times the probabilities of Eq. 12",
+    "divide": "the quotient, rounded down",
     "count_strata": "the sums of Eq. 29 and Eq. 30",
     "stratum_terms": "Eq. 31 is subtracted, so total is the bracket of Eq. 19",
     "average": "the division by H (Eq. 21)",
@@ -143,9 +144,11 @@ def look_inside(built: Built, title: str, levels: int) -> Stages:
         state = simulator.apply(state, Block("", block.registers, steps))
         held = watch.held_wires
         watch.follow(item, state)
-        if item.is_block or item.label in ("H", "phase flip") or number == len(items):
+        if item.is_block or item.label.endswith(("H", "phase flip")) or number == len(items):
             part = item.parts[0]
             meaning = _MEANINGS.get(part.block.name, "") if item.is_block and not part.inverted else ""
+            if number == len(items) and not meaning:
+                meaning = "the output"
             if isinstance(part.block, Lookup) and watch.held_wires < held:
                 meaning = "the same query clears the word"
             stages.append(watch.stage(item.label, meaning, state))
@@ -217,6 +220,10 @@ class _Watch:
                     if not any(register.wires <= other.wires for other in known):
                         self._forget(register.wires)
                         fresh.append(self._add(name, register))
+        for registers in self._own, self._held:
+            if "value" in registers and any(registers["value"].wires & {*part.wires} for part in item.parts):
+                # A divider leaves 2b/a, which can reach the sign bit; U_inf subtracts 1 only afterwards.
+                registers["value"] = registers["value"]._replace(signed="quotient" not in block.registers)
         in_use = {qubit for qubit, bits in zip(state.qubits, state.bits, strict=True) if bits.any()}
         kept = {name for names in self._results.values() for name in names} | {*fresh}
         self._held = {name: held for name, held in self._held.items() if name in kept or held.wires & in_use}

@@ -140,6 +140,14 @@ def test_the_command_reports_and_exports_the_routed_circuit(run_cli, tmp_path):
     assert qasm3.load(tmp_path / "c.qasm").count_ops() == routed.count_ops()
 
 
+def test_a_device_gets_a_word_that_fits():
+    samples = np.random.default_rng(0).integers(2, size=(40, 4))
+    words = [
+        qrbm.circuit("sample-oracle", samples, backend=line(size)).metadata["word"] for size in (43, 30, 4)
+    ]
+    assert words == [40, 20, 1]
+
+
 def test_what_a_device_cannot_take_is_refused():
     with pytest.raises(TooLargeError, match="qubits"):
         qrbm.circuit("mark", TOY, "0", backend=line(5))

@@ -32,6 +32,7 @@ def test_the_stages_of_lemma_3_pass_through_eq_12():
     b = (X[(X[:, :2] > 0).all(axis=1)] > 0).sum(axis=0)
     registers = stage(stages, "qrbm_count_b").registers
     assert (registers["count_a"], registers["count_b"]) == (a.tolist(), b.tolist())
+    assert stage(stages, "qrbm_divide").registers["value"] == (np.floor(128 * b / a) / 64).tolist()
     assert stages[-1].registers == {"index": [0, 1, 2, 3], "value": (np.floor(128 * b / a) / 64 - 1).tolist()}
     assert stages.to_frame()["amplitude"].tolist() == pytest.approx([0.5] * 4 * len(stages))
 
