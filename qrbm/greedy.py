@@ -74,7 +74,7 @@ class Plan:
         winners: list[int] = []
         queries = 0
         for number in range(self.max_searches or self.samples.nodes - 1):
-            score = self.score(node, winners)
+            score = self.score(node, grown) if grown == winners else self._rule.second_score(node, winners)
             queries += score.strata.queries
             winner = yield from search(score, number)
             if winner is None:

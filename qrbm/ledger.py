@@ -1,6 +1,6 @@
 """What a run cost, in searches, rounds and queries. Queries are not gates."""
 
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Cost:
         return cls(controller_queries=queries, scan_queries=queries)
 
     def __add__(self, other: "Cost") -> "Cost":
-        return Cost(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+        return Cost(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
 
     def to_dict(self) -> dict[str, int]:
         return {**asdict(self), "sample_queries": self.sample_queries}

@@ -7,7 +7,7 @@ Ties go to the lower index.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -37,6 +37,8 @@ class Score(ABC):
     strata: Strata
     complete: bool = True
     """Whether the table has no missing cell."""
+    skipped: tuple[int, ...] = field(default=(), kw_only=True)
+    """Nodes outside S that are no candidates either."""
 
     @classmethod
     def read(cls, samples: Samples, node: int, given: Sequence[int] = (), **options: Any) -> Self:
@@ -50,7 +52,7 @@ class Score(ABC):
 
     @property
     def excluded(self) -> tuple[int, ...]:
-        return (self.node, *self.given)
+        return (self.node, *self.given, *self.skipped)
 
     @property
     @abstractmethod

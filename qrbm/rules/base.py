@@ -48,7 +48,7 @@ class Verdict(NamedTuple):
 class Rule(ABC):
     name: ClassVar[str]
     patience: ClassVar[int] = 0
-    """How many winners may be turned down before the growth ends. Later searches condition on them too."""
+    """How many winners may be turned down before the growth ends."""
 
     samples: Samples
 
@@ -59,6 +59,10 @@ class Rule(ABC):
     @abstractmethod
     def score(self, node: int, given: Sequence[int]) -> Score:
         """What the search for the next member of S maximises."""
+
+    def second_score(self, node: int, winners: Sequence[int]) -> Score:
+        """What a patient rule maximises once it has turned a winner down. No winner may win again."""
+        return replace(self.score(node, ()), skipped=tuple(winners))
 
     @abstractmethod
     def admits(self, node: int, winner: int, given: Sequence[int]) -> bool:

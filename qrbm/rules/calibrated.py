@@ -67,7 +67,7 @@ class CalibratedInfluence(CalibratedCovariance):
     """Searches by influence, on the samples with X_S all +1, and tests on every stratum."""
 
     # Where X_S is all +1, u is nearly always +1 too, so noise often outscores the last neighbours.
-    patience = 3
+    patience = 1
 
     def score(self, node: int, given: Sequence[int]) -> Score:
         support = min(SUPPORT, max(len(self.samples) // 8, 1))

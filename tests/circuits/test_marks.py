@@ -73,6 +73,17 @@ def test_every_word_size_marks_the_same(name, construction):
             assert flipped(mark_of(samples, score, construction, word, best)) == better_than(values, best)
 
 
+@pytest.mark.parametrize("construction", MARKERS)
+@pytest.mark.parametrize("count", [4, 30])
+def test_skipped_nodes_are_never_marked(construction, count):
+    samples = table_of(np.random.default_rng(6).choice([-1, 1, 1], (count, 8)))
+    values = defined_values(samples, Influence.read(samples, 0))
+    ranked = sorted(values, key=lambda j: (-values[j], j))
+    score = Influence.read(samples, 0, skipped=tuple(ranked[:2]))
+    assert flipped(mark_of(samples, score, construction, None, ranked[-1])) == set(ranked[2:-1])
+    assert scan(samples, score) == ranked[2]
+
+
 @pytest.mark.parametrize("name", SCORES)
 @pytest.mark.parametrize("construction", MARKERS)
 def test_many_samples(name, construction):
