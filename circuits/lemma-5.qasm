@@ -1,5 +1,5 @@
 OPENQASM 3.0;
-// {"kind": "covariance", "nodes": 4, "samples": 7, "word": 7, "node": "A", "given": ["B"], "method": "covariance", "score": "covariance", "best": null, "iterations": null, "fraction_bits": 6, "construction": "paper", "uncompute": "unitary", "backend": null, "sample_queries": 56}
+// {"kind": "covariance", "nodes": 4, "samples": 7, "word": 7, "node": "A", "given": ["B"], "method": "covariance", "score": "covariance", "best": null, "iterations": null, "fraction_bits": 6, "construction": "paper", "uncompute": "unitary", "backend": null, "sample_queries": 28}
 include "stdgates.inc";
 gate qrbm_sample _gate_q_0, _gate_q_1, _gate_q_2, _gate_q_3, _gate_q_4, _gate_q_5, _gate_q_6, _gate_q_7, _gate_q_8, _gate_q_9 {
   x _gate_q_6;
@@ -1296,7 +1296,7 @@ gate qrbm_count_strata_dg _gate_q_0, _gate_q_1, _gate_q_2, _gate_q_3, _gate_q_4,
 qubit[2] index;
 qubit[2] node;
 qubit[8] value;
-qubit[41] work;
+qubit[54] work;
 x work[8];
 x work[9];
 x work[10];
@@ -1313,13 +1313,9 @@ x work[5];
 qrbm_sample index[0], index[1], work[21], work[22], work[23], work[24], work[25], work[26], work[27], work[35];
 qrbm_sample node[0], node[1], work[28], work[29], work[30], work[31], work[32], work[33], work[34], work[35];
 qrbm_count_strata work[21], work[22], work[23], work[24], work[25], work[26], work[27], work[28], work[29], work[30], work[31], work[32], work[33], work[34], work[3], work[4], work[5], work[6], work[7], work[8], work[9], work[10], work[11], work[12], work[13], work[14], work[15], work[16], work[17], work[18], work[19], work[20], work[35], work[36], work[37], work[38], work[39], work[40];
-qrbm_sample node[0], node[1], work[28], work[29], work[30], work[31], work[32], work[33], work[34], work[35];
-qrbm_sample index[0], index[1], work[21], work[22], work[23], work[24], work[25], work[26], work[27], work[35];
-qrbm_stratum_terms work[7], work[8], work[9], work[10], work[11], work[12], work[13], work[14], work[15], work[16], work[17], work[18], work[19], work[20], work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[21], work[22], work[23], work[24], work[25], work[26], work[27], work[28], work[29], work[30], work[31], work[32], work[33], work[34], work[35], work[36], work[37], work[38], work[39];
-qrbm_average work[0], work[1], work[2], work[3], work[4], work[5], work[6], value[0], value[1], value[2], value[3], value[4], value[5], value[6], value[7], work[21], work[22], work[23], work[24], work[25], work[26], work[27], work[28], work[29], work[30];
-qrbm_stratum_terms_dg work[7], work[8], work[9], work[10], work[11], work[12], work[13], work[14], work[15], work[16], work[17], work[18], work[19], work[20], work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[21], work[22], work[23], work[24], work[25], work[26], work[27], work[28], work[29], work[30], work[31], work[32], work[33], work[34], work[35], work[36], work[37], work[38], work[39];
-qrbm_sample index[0], index[1], work[21], work[22], work[23], work[24], work[25], work[26], work[27], work[35];
-qrbm_sample node[0], node[1], work[28], work[29], work[30], work[31], work[32], work[33], work[34], work[35];
+qrbm_stratum_terms work[7], work[8], work[9], work[10], work[11], work[12], work[13], work[14], work[15], work[16], work[17], work[18], work[19], work[20], work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[35], work[36], work[37], work[38], work[39], work[40], work[41], work[42], work[43], work[44], work[45], work[46], work[47], work[48], work[49], work[50], work[51], work[52], work[53];
+qrbm_average work[0], work[1], work[2], work[3], work[4], work[5], work[6], value[0], value[1], value[2], value[3], value[4], value[5], value[6], value[7], work[35], work[36], work[37], work[38], work[39], work[40], work[41], work[42], work[43], work[44];
+qrbm_stratum_terms_dg work[7], work[8], work[9], work[10], work[11], work[12], work[13], work[14], work[15], work[16], work[17], work[18], work[19], work[20], work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[35], work[36], work[37], work[38], work[39], work[40], work[41], work[42], work[43], work[44], work[45], work[46], work[47], work[48], work[49], work[50], work[51], work[52], work[53];
 qrbm_count_strata_dg work[21], work[22], work[23], work[24], work[25], work[26], work[27], work[28], work[29], work[30], work[31], work[32], work[33], work[34], work[3], work[4], work[5], work[6], work[7], work[8], work[9], work[10], work[11], work[12], work[13], work[14], work[15], work[16], work[17], work[18], work[19], work[20], work[35], work[36], work[37], work[38], work[39], work[40];
 qrbm_sample node[0], node[1], work[28], work[29], work[30], work[31], work[32], work[33], work[34], work[35];
 qrbm_sample index[0], index[1], work[21], work[22], work[23], work[24], work[25], work[26], work[27], work[35];

@@ -119,7 +119,7 @@ def divide(bits: int, divisor_bits: int | None = None) -> BlockGate:
     Cost: nm + 2m − 1, with at most 2m − 1 work qubits.
     """
     bits = _width("bits", bits)
-    return BlockGate(standalone.long_division(bits, _width("divisor_bits", divisor_bits, bits, bits)))
+    return BlockGate(division.long_division(bits, _width("divisor_bits", divisor_bits, bits, bits)))
 
 
 def fraction(bits: int, divisor_bits: int, fraction_bits: int) -> BlockGate:

@@ -32,7 +32,9 @@ class Cost:
         return cls(controller_queries=queries, scan_queries=queries)
 
     def __add__(self, other: "Cost") -> "Cost":
-        return Cost(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+        return Cost(
+            *(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
 
     def to_dict(self) -> dict[str, int]:
         return {**asdict(self), "sample_queries": self.sample_queries}

@@ -5,10 +5,11 @@ from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from qrbm.jit import kernel
 from qrbm.samples import Samples
 
 Bits = NDArray[np.uint64]
@@ -42,7 +43,7 @@ def _popcount(context: Any, word: Any) -> Any:
 popcount: Callable[[Any], int] = cast(Any, _popcount)
 
 
-@njit(cache=True)
+@kernel()
 def pack(flags: NDArray[np.bool_], words: Bits) -> None:
     """Put flag i in bit i // W of word i % W. That order vectorises, and a popcount needs no other."""
     for bit in range(64):
@@ -51,7 +52,7 @@ def pack(flags: NDArray[np.bool_], words: Bits) -> None:
             words[word] |= np.uint64(run[word]) << np.uint64(bit)
 
 
-@njit(cache=True)
+@kernel()
 def _pack_cells(columns: NDArray[np.int8], value: int) -> Bits:
     nodes, length = columns.shape
     tiles = -(-length // (64 * _TILE))

@@ -11,8 +11,9 @@ from qrbm.circuits.block import CCX, CX, Block, X
 from qrbm.circuits.builder import Builder, constant_bits
 from qrbm.circuits.counting import counter
 from qrbm.circuits.division import divider
+from qrbm.circuits.lookup import Lookup
 from qrbm.circuits.multiplication import multiplier
-from qrbm.circuits.table import Table, Word, split
+from qrbm.circuits.table import Table, split
 from qrbm.scores import Covariance, Magnitude
 
 
@@ -66,8 +67,14 @@ def covariance_sums(b: Builder, table: Table, score: Covariance, index: range, n
     for word in table.words(score.strata.rows, sizes, not score.complete):
         touched = slice(word.first_group, word.first_group + len(word.pieces))
         spans = [range(parts[touched][0].start, parts[touched][-1].stop) for parts in (of_node, of_candidate)]
-        step = _sum_word(word, tuple(widths[touched]), len(products), len(observed))
-        b.call(step, index, node, products, observed, *spans, repeats=word.repeats)
+        count = _controlled_sums(word.pieces, tuple(widths[touched]), len(products), len(observed))
+        if len(word.oracle.rows) == total:
+            # As in the proof, x_v and x_u stay loaded until everything is undone.
+            b.call(count, *_query(b, word.oracle, index, node), products, observed, *spans)
+        else:
+            b.call(
+                _sum_word(word.oracle, count), index, node, products, observed, *spans, repeats=word.repeats
+            )
     if observed:
         b.call(adder(len(observed), len(products)), observed, products)
 
@@ -83,18 +90,24 @@ def _negated_sizes(sizes: tuple[int, ...]) -> Block:
     return b.build()
 
 
-def _sum_word(word: Word, widths: tuple[int, ...], product_bits: int, observed_bits: int) -> Block:
-    """Query one word of v and of u (Eq. 28), add it to the sums, and query again to clear it."""
+def _query(b: Builder, oracle: Lookup, index: range, node: range) -> tuple[range, range]:
+    """Load one word of v and of u (Eq. 28)."""
+    size = len(oracle.rows)
+    candidate, of_node = b.fresh(size * (1 + oracle.observed)), b.fresh(size)
+    b.call(oracle, index, candidate)
+    b.call(oracle.values_only(), node, of_node)
+    return candidate, of_node
+
+
+def _sum_word(oracle: Lookup, count: Block) -> Block:
+    """Query one word, add it to the sums, and query again to make room for the next."""
     b = Builder()
-    oracle, size = word.oracle, len(word.oracle.rows)
     index, node = (b.register(name, oracle.registers["index"]) for name in ("index", "node"))
-    sums = b.register("sums", product_bits + observed_bits + 2 * sum(widths))
+    sums = b.register("sums", sum(count.registers[name] for name in ("z", "observed", "a_u", "a_v")))
     with b.scratch() as scratch:
-        candidate, of_node = b.fresh(size * (1 + oracle.observed)), b.fresh(size)
-        b.call(oracle, index, candidate)
-        b.call(oracle.values_only(), node, of_node)
+        words = _query(b, oracle, index, node)
         scratch.ready()
-        b.call(_controlled_sums(word.pieces, widths, product_bits, observed_bits), candidate, of_node, sums)
+        b.call(count, *words, sums)
     return b.build()
 
 
@@ -171,7 +184,8 @@ def covariance(table: Table, score: Covariance) -> Block:
     """U_cov: |v⟩|u⟩|0⟩ → |v⟩|u⟩|Cov(u, v | S)⟩ (Lemma 5), equal to `score.value`; |Cov| for `Magnitude`.
 
     Registers: `index`, `node`, and `value`: two's complement with 2p fraction bits, in 2p + 2 bits.
-    Cost: 8H queries, about 6H ANDs to count, and four dividers and multipliers for each stratum.
+    Cost: 4H queries (8H in several words), about 6H ANDs to count, and four dividers and multipliers
+    for each stratum.
     """
     b = Builder(score.name)
     index, node = b.register("index", table.index_bits), b.register("node", table.index_bits)

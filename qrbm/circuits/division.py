@@ -53,24 +53,24 @@ def divider(dividend_bits: int, divisor_bits: int, fraction_bits: int, quotient_
     return b.build()
 
 
-@cache
-def divider_in_place(bits: int) -> Block:
-    """|x⟩|0⟩|d⟩ → |x mod d⟩|⌊x / d⌋⟩|d⟩, for unsigned x and d of n bits.
+def long_division(bits: int, divisor_bits: int) -> Block:
+    """|x⟩|d⟩|0⟩ → |x mod d⟩|d⟩|⌊x / d⌋⟩ by non-restoring division, for x of n bits and d of m ≤ n.
 
-    Registers: `remainder` (x on entry), `quotient` (zero on entry) and `divisor`. Where d is 0, the
-    remainder is x and the quotient all ones. Cost: n² + 2n − 1 ANDs.
+    Registers: `dividend`, `divisor` and `quotient` (n bits). Cost: nm + 2m − 1 ANDs.
     """
-    b = Builder("divide_in_place")
-    remainder, quotient = b.register("remainder", bits), b.register("quotient", bits)
-    divisor = b.register("divisor", bits)
-    wires = [*remainder, *quotient]
-    previous = None
+    b = Builder("divide")
+    dividend, divisor = b.register("dividend", bits), b.register("divisor", divisor_bits)
+    quotient = b.register("quotient", bits)
+    # Each step leaves a bit of the quotient on the top wire of its window.
+    wires = [*dividend, *quotient[bits - divisor_bits :]]
     for place in reversed(range(bits)):
-        _step(b, divisor, wires[place : place + bits + 1], previous)
-        previous = quotient[place]
-        b.gate(X, previous)
+        window = wires[place : place + divisor_bits + 1]
+        _step(b, divisor, window, None if place == bits - 1 else wires[place + len(window)])
+        b.gate(X, window[-1])
     with b.scratch() as scratch:
-        overdrawn = [b.both(~quotient[0], bit) for bit in divisor]
+        overdrawn = [b.both(~wires[divisor_bits], bit) for bit in divisor]
         scratch.ready()
-        b.call(adder(bits, bits), overdrawn, remainder)
+        b.call(adder(divisor_bits, divisor_bits), overdrawn, dividend[:divisor_bits])
+    b.sweep(CX, dividend[divisor_bits:], quotient)
+    b.sweep(CX, quotient, dividend[divisor_bits:])
     return b.build()

@@ -1,7 +1,6 @@
-"""Comparisons and a division that leave no garbage, for use outside a mark."""
+"""Comparisons that leave no garbage, for use outside a mark."""
 
-from qrbm.circuits.addition import adder, adder_subtractor
-from qrbm.circuits.block import CX, Block, X
+from qrbm.circuits.block import Block
 from qrbm.circuits.builder import Bit, Builder
 from qrbm.circuits.logic import exceeds
 from qrbm.circuits.sums import Sum, Term, greater
@@ -36,29 +35,3 @@ def comparison(bits: int, constant: int | None, signed: bool) -> Block:
     largest = (1 << bits) - 1
     difference = Sum([Term(left, 1, largest), Term(unsigned("right"), -1, largest)])
     return b.build([greater(b, difference, 0, spend=True)])
-
-
-def long_division(bits: int, divisor_bits: int) -> Block:
-    """|x⟩|d⟩|0⟩ → |x mod d⟩|d⟩|⌊x / d⌋⟩ by non-restoring division, for x of n bits and d of m ≤ n.
-
-    Registers: `dividend`, `divisor` and `quotient` (n bits). Cost: nm + 2m − 1 ANDs.
-    """
-    b = Builder("divide")
-    dividend, divisor = b.register("dividend", bits), b.register("divisor", divisor_bits)
-    quotient = b.register("quotient", bits)
-    # Each step leaves a bit of the quotient on the top wire of its window.
-    wires = [*dividend, *quotient[bits - divisor_bits :]]
-    for place in reversed(range(bits)):
-        window = wires[place : place + divisor_bits + 1]
-        if place == bits - 1:
-            b.call(adder(divisor_bits, len(window)), divisor, window, inverted=True)
-        else:
-            b.call(adder_subtractor(divisor_bits, len(window)), wires[place + len(window)], divisor, window)
-        b.gate(X, window[-1])
-    with b.scratch() as scratch:
-        overdrawn = [b.both(~wires[divisor_bits], bit) for bit in divisor]
-        scratch.ready()
-        b.call(adder(divisor_bits, divisor_bits), overdrawn, dividend[:divisor_bits])
-    b.sweep(CX, dividend[divisor_bits:], quotient)
-    b.sweep(CX, quotient, dividend[divisor_bits:])
-    return b.build()

@@ -39,7 +39,7 @@ def standardized(table: Table, score: Standardized) -> Block:
     """|v⟩|u⟩|0⟩ → |v⟩|u⟩|N / D⟩, equal to `Standardized.value`.
 
     Registers: `index`, `node`, and `value`, whose top bit is a sign that stays 0. It is Lemma 5 up to the
-    division by H; two squarers and a divider follow. Cost: 8H queries, as for U_cov.
+    division by H; two squarers and a divider follow. Cost: the queries of U_cov.
     """
     count = score.strata.total
     largest = score.value((count << score.precision, count, count))

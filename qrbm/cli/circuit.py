@@ -1,13 +1,12 @@
 """`qrbm circuit`."""
 
-import csv
 import json
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from qrbm.cli.cost_tables import FIGURES, print_table
-from qrbm.cli.data_options import data_options, load_samples
+from qrbm.cli.data_options import data_options, load_samples, split_names
 
 if TYPE_CHECKING:
     from qrbm.inspection.stages import Stages
@@ -85,11 +84,7 @@ def command(
     if inside is not None and output is None:
         raise click.UsageError("--inside chooses what to draw; name the picture with -o")
     samples = load_samples(file, columns, positive, header)
-    try:
-        members = [name.strip() for row in csv.reader(given, skipinitialspace=True) for name in row]
-    except csv.Error as error:
-        raise click.BadParameter("separate the names with commas", param_hint="--given") from error
-    built = circuit(kind, samples, given=members, **options)
+    built = circuit(kind, samples, given=split_names(given, "--given"), **options)
     stages = built.stages(levels) if show_stages or plot is not None else None
     if output is not None:
         built.save(output, levels, inside)

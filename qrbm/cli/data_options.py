@@ -45,8 +45,12 @@ def load_samples(
 ) -> "Samples":
     from qrbm.reading import read_samples
 
+    names = split_names(columns, "--columns") if columns else None
+    return read_samples(file, columns=names, positive=positive or None, header=header)
+
+
+def split_names(lists: Sequence[str], option: str) -> list[str]:
     try:
-        names = [name.strip() for row in csv.reader(columns, skipinitialspace=True) for name in row]
+        return [name.strip() for row in csv.reader(lists, skipinitialspace=True) for name in row]
     except csv.Error as error:
-        raise click.BadParameter("separate the names with commas", param_hint="--columns") from error
-    return read_samples(file, columns=names if columns else None, positive=positive or None, header=header)
+        raise click.BadParameter("separate the names with commas", param_hint=option) from error

@@ -1,11 +1,11 @@
 """The exact depth of a block's circuit, without building the circuit."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from qrbm.circuits.block import AND, UNAND, Block, Leaf, Step
 from qrbm.circuits.lookup import Lookup, monomial_walk
+from qrbm.jit import kernel
 
 Wires = NDArray[np.int32]
 
@@ -108,7 +108,7 @@ def _placements(step: Step) -> Wires:
     return _first_placement(step) + shifts * (np.repeat(step.strides, widths) if step.strides else 0)
 
 
-@njit(cache=True)
+@kernel()
 def _advance(
     levels: NDArray[np.int64],
     code: NDArray[np.int32],

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from qrbm.errors import InputError, TooLargeError
+from qrbm.jit import kernel
 from qrbm.model.layer import Layer
 
 MAX_SWEEPS = 5000
@@ -79,7 +79,7 @@ def _odds(
     return starts, others, np.exp(2 * links.data), np.exp(2 * layer.fields)
 
 
-@numba.njit(cache=True)
+@kernel()
 def _update(
     starts: NDArray[np.int64],
     others: NDArray[np.int64],

@@ -6,11 +6,11 @@ By Griffiths' inequalities, such a model has no negative mean and no negative co
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.special import bdtr
 
 from qrbm.errors import InputError
+from qrbm.jit import kernel
 from qrbm.packing import Bits, packed_columns, popcount
 from qrbm.rules.significance import critical_z, evidence
 from qrbm.samples import Samples
@@ -46,7 +46,7 @@ def require_ferromagnetic(samples: Samples) -> None:
         )
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _most_opposed(plus: Bits, minus: Bits, complete: bool) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """For each column, the earlier one with the most negative covariance in standard errors, and that."""
     nodes, words = plus.shape

@@ -11,10 +11,10 @@ from hashlib import blake2b
 from itertools import chain, combinations
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from qrbm.errors import TooLargeError
+from qrbm.jit import kernel
 from qrbm.packing import Bits, packed_columns, popcount
 from qrbm.rules.significance import Evidence, critical_z, evidence, pair_level
 from qrbm.samples import Samples
@@ -109,7 +109,7 @@ def _agreeing(plus: Bits, minus: Bits, nodes: list[int]) -> list[tuple[int, int]
     return [(int(order[first]), int(order[copy])) for copy, first in enumerate(originals) if first != copy]
 
 
-@njit(cache=True)
+@kernel()
 def _originals(plus: Bits, minus: Bits, observed: NDArray[np.int64]) -> NDArray[np.int64]:
     originals = np.arange(len(plus))
     # Nearly every pair differs within its first words, so keep those together in the cache.

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.special import ndtri, ndtri_exp
 
+from qrbm.jit import kernel
 from qrbm.samples import Samples
 from qrbm.strata import cross_tables
 
@@ -75,7 +75,7 @@ def scarcity_notes(samples: Samples) -> list[str]:
     ]
 
 
-@njit(cache=True)
+@kernel()
 def _test(tables: NDArray[np.int64]) -> tuple[float, float, float]:
     """The partial correlation, the null variance, and the log of the one-sided mid-p value."""
     margins = np.empty((len(tables), 3), dtype=np.int64)
@@ -102,7 +102,7 @@ def _test(tables: NDArray[np.int64]) -> tuple[float, float, float]:
     return correlation, variance, _log_upper_tail(margins, corner, min(abs(covariance) / variance, 2.0))
 
 
-@njit(cache=True)
+@kernel()
 def _log_upper_tail(margins: NDArray[np.int64], corner: int, tilt: float) -> float:
     """log(P(T > corner) + P(T = corner) / 2), starting from a guess at the log odds ratio.
 
@@ -141,7 +141,7 @@ def _log_upper_tail(margins: NDArray[np.int64], corner: int, tilt: float) -> flo
     return log_scale - tilt * corner + math.log(tail)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _tilted(
     size: int, first: int, second: int, tilt: float, terms: NDArray[np.float64]
 ) -> tuple[int, int, int]:
@@ -171,7 +171,7 @@ def _tilted(
     return low, high + 1, mode
 
 
-@njit(cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _convolve(law: NDArray[np.float64], terms: NDArray[np.float64]) -> tuple[NDArray[np.float64], int]:
     """The law of a sum without its negligible ends, and how many terms went from the lower end."""
     combined = np.zeros(len(law) + len(terms) - 1)
@@ -188,6 +188,6 @@ def _convolve(law: NDArray[np.float64], terms: NDArray[np.float64]) -> tuple[NDA
     return combined[low:high], low
 
 
-@njit(cache=True)
+@kernel()
 def _log_choose(size: int, count: int) -> float:
     return math.lgamma(size + 1) - math.lgamma(count + 1) - math.lgamma(size - count + 1)

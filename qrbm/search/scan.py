@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from qrbm.jit import kernel
 from qrbm.packing import Bits, pack, packed_cells, popcount
 from qrbm.samples import Samples
 from qrbm.scores import Covariance, Influence, Magnitude, Score, Standardized
@@ -61,7 +61,7 @@ _ESTIMATES: dict[type[Score], Callable[..., NDArray[Any]]] = {
 }
 
 
-@njit(cache=True)
+@kernel()
 def _digits(weights: Integers) -> tuple[Integers, Integers]:
     """Write each weight as a sum of few terms: return each weight's set of terms as bits, and the terms."""
     width = 1
@@ -84,7 +84,7 @@ def _digits(weights: Integers) -> tuple[Integers, Integers]:
     return sets, terms[:count]
 
 
-@njit(cache=True)
+@kernel()
 def _weigh(packed: Bits, rows: NDArray[np.intp], sizes: Integers, weights: Integers) -> Integers:
     """For each row of `weights` and each packed column, add up the weights of the groups of its set bits."""
     tiles, nodes, width = packed.shape

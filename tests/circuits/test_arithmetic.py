@@ -9,9 +9,10 @@ from gate_reference import assert_maps, grid, run_gates, signed
 from qrbm.circuits.addition import adder, adder_subtractor, sign_and_magnitude
 from qrbm.circuits.builder import ZERO, Builder
 from qrbm.circuits.counting import counter
-from qrbm.circuits.division import divider, divider_in_place
+from qrbm.circuits.division import divider, long_division
 from qrbm.circuits.multiplication import multiplier, squarer
 from qrbm.circuits.selection import comparator, eligibility
+from qrbm.circuits.standalone import flagged
 from qrbm.circuits.sums import Sum, Term, evaluate, greater
 
 WIDTHS = list(product(range(1, 5), repeat=2))
@@ -23,20 +24,6 @@ def values(bits):
 
 def each(function, inputs):
     return [function(*case) for case in zip(*inputs.values(), strict=True)]
-
-
-def copying_output(block):
-    """A block that holds garbage, made clean: its output is copied to `flag`."""
-    b = Builder()
-    registers = [
-        b.register(name, size) for name, size in block.registers.items() if name not in ("garbage", "work")
-    ]
-    flag = b.register("flag", 1)
-    with b.scratch() as scratch:
-        (output,) = b.call(block, *registers)
-        scratch.ready()
-        b.xor_all(output, flag)
-    return b.build()
 
 
 @pytest.mark.parametrize(("m", "n"), WIDTHS)
@@ -91,12 +78,11 @@ def test_divider(n, m, fraction):
                 assert quotient == (x << fraction) // d
 
 
-@pytest.mark.parametrize("bits", range(1, 6))
-def test_divider_in_place(bits):
-    inputs = grid(remainder=values(bits), divisor=values(bits))
-    quotient = each(lambda x, d: x // d if d else 2**bits - 1, inputs)
-    remainder = each(lambda x, d: x % d if d else x, inputs)
-    assert_maps(divider_in_place(bits), inputs, quotient=quotient, remainder=remainder)
+@pytest.mark.parametrize(("n", "m"), [(n, m) for n, m in WIDTHS if m <= n])
+def test_long_division(n, m):
+    inputs = grid(dividend=values(n), divisor=values(m)[1:])
+    quotient, remainder = each(int.__floordiv__, inputs), each(int.__mod__, inputs)
+    assert_maps(long_division(n, m), inputs, quotient=quotient, dividend=remainder)
 
 
 @pytest.mark.parametrize(("q", "n"), [(1, 1), (2, 3), (3, 2)])
@@ -106,13 +92,13 @@ def test_comparator_breaks_ties_by_the_lower_index(q, n, is_signed):
     numbers = [signed(x, n) if is_signed else x for x in inputs["value"]]
     for to_beat, node in product(set(numbers), values(q)):
         flag = [int((x, -j) > (to_beat, -node)) for j, x in zip(inputs["index"], numbers, strict=True)]
-        assert_maps(copying_output(comparator(q, n, to_beat, node, is_signed)), inputs, flag=flag)
+        assert_maps(flagged(comparator(q, n, to_beat, node, is_signed)), inputs, flag=flag)
 
 
 @pytest.mark.parametrize("nodes", range(1, 10))
 def test_eligibility_leaves_out_padding_and_the_excluded(nodes):
     for excluded in [(), *((j,) for j in range(nodes)), tuple(range(nodes))[::-2], tuple(range(nodes))]:
-        block = copying_output(eligibility(nodes, excluded))
+        block = flagged(eligibility(nodes, excluded))
         inputs = grid(index=values(block.registers["index"]))
         assert_maps(block, inputs, flag=[int(j < nodes and j not in excluded) for j in inputs["index"]])
 
@@ -173,5 +159,5 @@ def test_costs_are_as_documented(n):
     assert ands(counter(61 * n, 12, False)) == 61 * n - (61 * n).bit_count()
     assert ands(multiplier(n, m)) == n * m + 2 * (n + m)
     assert ands(divider(n, m, 4, n + 4)) == 2 * (n + 4) * m
-    assert ands(divider_in_place(n)) == n * n + 2 * n - 1
+    assert ands(long_division(n, n)) == n * n + 2 * n - 1
     assert comparator(n, m, 5, 1).counts["and"] <= n + m - 1

@@ -1,8 +1,9 @@
 """The inner loops. A plane is one qubit's value in every term of the state, 64 terms to a word."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from qrbm.jit import kernel
 
 # A step of the code is a row (opcode, a, b, c, repeats). Every gate is c ^= a & b, so the loop hardly
 # branches: each block's wires start with a plane of ones, for X, and the plane of signs, for Z and CZ.
@@ -11,7 +12,7 @@ OP_GATE, OP_AND, OP_UNAND, OP_CALL, OP_CALL_INVERSE = range(5)
 ONES, SIGNS, FIRST_WIRE = range(3)
 
 
-@njit(cache=True)
+@kernel()
 def run_code(
     steps: NDArray[np.uint32],
     spans: NDArray[np.int32],
@@ -91,7 +92,7 @@ def run_code(
         done, repeat, backwards, base = 0, 0, callee_backwards, callee_base
 
 
-@njit(cache=True)
+@kernel()
 def hadamard_rows(amplitudes: NDArray[np.complex128]) -> None:
     """Apply a Hadamard to every bit of the column number, in place."""
     size = amplitudes.shape[1]
