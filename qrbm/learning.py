@@ -110,13 +110,13 @@ def learn(
         learner = Learner(plan, setup, record.seed, trace)
         dry_run = setup is not None and setup.backend.dry_run
         reports = [] if dry_run else collect(learner, record, jobs, scheduler, progress)
-        result = _result(learner, samples, method, failure, reports, notes)
+        result = _finish(learner, samples, method, failure, reports, notes)
         if not dry_run:
             record.close()
     return result
 
 
-def _result(
+def _finish(
     learner: Learner,
     samples: Samples,
     method: str,
@@ -125,6 +125,11 @@ def _result(
     notes: list[str],
 ) -> Result:
     plan, setup = learner.plan, learner.setup
+    costs = [report.cost for report in reports]
+    if setup is not None and setup.backend.untested:
+        from qrbm.search.probe import probe
+
+        costs.append(probe(setup, plan, learner.seed))
     findings = plan.join({report.node: report.neighborhood for report in reports})
     noisy = setup is not None and setup.backend.noisy
     return Result(
@@ -132,7 +137,7 @@ def _result(
         edges=findings.edges,
         neighborhoods=findings.neighborhoods,
         notes=(*samples.notes, *findings.notes, *notes, *(setup.backend.notes() if setup else ())),
-        cost=sum((report.cost for report in reports), Cost.of_reads(findings.queries)),
+        cost=sum(costs, Cost.of_reads(findings.queries)),
         positive=samples.positive,
         sample_count=len(samples),
         method=method,

@@ -95,6 +95,11 @@ class Backend(ABC):
     def run(self, rounds: Sequence[Round]) -> list[int]:
         """The index that each round measured."""
 
+    @property
+    def untested(self) -> bool:
+        """Whether it has run rounds, but none that could tell it from guessing."""
+        return False
+
     def report(self) -> Mapping[str, Any]:
         """What a noisy backend has to say about the rounds that it ran."""
         return {}

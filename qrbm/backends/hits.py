@@ -41,15 +41,22 @@ class HitTally:
         self._telling: list[_Shot] = []
         self._outcomes: Counter[int] = Counter()
 
-    def add(self, round_: Round, outcomes: Sequence[int]) -> None:
+    def __len__(self) -> int:
+        """The telling shots."""
+        return len(self._telling)
+
+    def is_telling(self, round_: Round) -> bool:
         if not round_.iterations or mark_of(round_.iteration) is None:
-            return
-        self._outcomes.update(outcomes)
-        marked = self._marked_by(round_.iteration)
-        guessing = len(marked) / 2**round_.index_bits
-        ideal = hit_chance(guessing, round_.iterations)
-        if ideal >= guessing + _LEAST_GAIN:
-            self._telling += [_Shot(marked, outcome in marked, ideal, guessing) for outcome in outcomes]
+            return False
+        ideal, guessing = self._rates(round_)
+        return ideal >= guessing + _LEAST_GAIN
+
+    def add(self, round_: Round, outcomes: Sequence[int]) -> None:
+        if round_.iterations and mark_of(round_.iteration):
+            self._outcomes.update(outcomes)
+        if self.is_telling(round_):
+            marked, rates = self._marked_by(round_.iteration), self._rates(round_)
+            self._telling += [_Shot(marked, outcome in marked, *rates) for outcome in outcomes]
 
     @property
     def below_ideal(self) -> bool:
@@ -63,7 +70,7 @@ class HitTally:
         """The interval is Clopper and Pearson's, which is conservative where the shots' chances differ."""
         shots = len(self._telling)
         if not shots:
-            verdict = "the run cannot be told from guessing: no round had a better node to amplify"
+            verdict = "the run cannot be told from guessing: no round could have amplified a better node"
             return {"telling_shots": 0, "above_guessing": False, "verdict": verdict}
         hits = sum(shot.hit for shot in self._telling)
         low, high = map(float, binomtest(hits, shots).proportion_ci(CONFIDENCE))
@@ -99,6 +106,11 @@ class HitTally:
 
     def _mean(self, rate: str) -> float:
         return math.fsum(getattr(shot, rate) for shot in self._telling) / len(self._telling)
+
+    def _rates(self, round_: Round) -> tuple[float, float]:
+        """The ideal hit rate, and that of guessing."""
+        guessing = len(self._marked_by(round_.iteration)) / 2**round_.index_bits
+        return hit_chance(guessing, round_.iterations), guessing
 
     def _marked_by(self, iteration: Block) -> frozenset[int]:
         if iteration not in self._marked:

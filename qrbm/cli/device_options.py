@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from qrbm.backends.device.options import DEFAULT_SHOTS, MODES, DeviceOptions
+from qrbm.backends.device.options import DEFAULT_SHOTS, DEFAULT_SHOTS_IN_NOISE, MODES, DeviceOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -21,7 +21,7 @@ _OPTIONS = (
         "--shots",
         type=int,
         help="Of each round on a device. The search sees the first, and the others measure the hit rate.  "
-        f"[default: {DEFAULT_SHOTS}]",
+        f"[default: {DEFAULT_SHOTS}, or {DEFAULT_SHOTS_IN_NOISE} with --allow-noise]",
     ),
     click.option("--dry-run", is_flag=True, help="Print the plan of a run on a device, and send nothing."),
     click.option("-y", "--yes", is_flag=True, help="Spend quota on a real device without asking."),

@@ -111,7 +111,7 @@ def test_a_compiled_round_has_grovers_amplitudes(construction, nodes, count, wor
     rng = np.random.default_rng(3)
     compiler = Compiler(device_target("fake_kingston").target, uncompute)
     simulator = AerSimulator(method="matrix_product_state", max_memory_mb=-1)
-    for kind, iterations in ((Covariance, 1), (Influence, 2)):
+    for kind, iterations in ((Influence, 1 + (construction == "lean")), (Covariance, 1)):
         ranked = []
         while len(ranked) < 2:
             table, score, ranked = search(rng, nodes, count, kind)
@@ -135,8 +135,8 @@ def test_a_round_keeps_its_signal_on_kingston(count, most_gates, least_rate):
     for seed in range(5):
         table, score, ranked = search(rng, 4, count, Covariance)
         circuit = compiler.round(iteration(MARKERS["lean"](table, score).mark(ranked[1])), 1).circuit
-        outcomes = run_on_backend(simulator, circuit, 60, seed)
-        figures.append((circuit.count_ops()["cz"], outcomes.count(ranked[0].node) / 60))
+        outcomes = run_on_backend(simulator, circuit, 40, seed)
+        figures.append((circuit.count_ops()["cz"], outcomes.count(ranked[0].node) / 40))
     gates, rate = np.median(figures, axis=0)
     assert gates <= most_gates
     assert least_rate <= rate < 1

@@ -64,6 +64,19 @@ def test_the_report_tells_kingston_from_random_bits(toy):
     assert alive.device["shots"] == alive.cost.rounds
 
 
+def test_a_run_that_starts_at_its_maximum_still_tests_the_device(tiny):
+    options = {"nodes": "a", "steps": 1, "construction": "lean", "trace": True}
+    starts_best = (
+        seed
+        for seed in range(20)
+        if not any(round_.won for round_ in qrbm.learn(tiny, seed=seed, **options).trace)
+    )
+    result = qrbm.learn(tiny, backend="fake_kingston", seed=next(starts_best), **options)
+    assert not any(round_.won for round_ in result.trace)
+    assert (result.device["telling_shots"], result.device["above_guessing"]) == (32, True)
+    assert result.cost.rounds == result.device["shots"] == 32 * (len(result.trace) + 1)
+
+
 def test_a_stuck_device_is_not_credited_when_its_outcome_is_marked():
     tally = HitTally()
     tally.add(Round(marking(0), 1, 0, ()), [0] * 100)
@@ -118,13 +131,14 @@ def test_noise_is_refused_with_a_size_that_works(run_cli, tmp_path):
 
 def test_a_user_can_insist_on_noise(tiny, monkeypatch):
     monkeypatch.setattr("qrbm.backends.device.backend.LEAST_SIGNAL", 0.99)
+    monkeypatch.setattr("qrbm.backends.device.noise._EXACT_SIGNAL", 0.99)
     with pytest.raises(qrbm.QrbmError, match="pure noise"):
         qrbm.learn(tiny, backend="fake_guadalupe", **TINY_RUN)
     runs = [
-        qrbm.learn(tiny, backend="fake_guadalupe", device={"allow_noise": True, "shots": 2}, **TINY_RUN)
-        for _ in "12"
+        qrbm.learn(tiny, backend="fake_guadalupe", device={"allow_noise": True}, **TINY_RUN) for _ in "12"
     ]
-    assert runs[0].device["jobs"]
+    assert runs[0].device["shots_per_round"] == 2
+    assert "approximate" in runs[0].device["ran_on"]
     assert runs[0] == runs[1]
 
 

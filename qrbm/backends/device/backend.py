@@ -179,6 +179,10 @@ class DeviceBackend(Backend):
             and all(isinstance(shot, int) and shot in indices for shots in outcomes for shot in shots)
         )
 
+    @property
+    def untested(self) -> bool:
+        return bool(self._records) and not self._hits
+
     def close(self) -> None:
         self._runner.close()
 

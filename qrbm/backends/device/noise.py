@@ -12,17 +12,23 @@ from qiskit_aer import AerSimulator
 from qiskit_aer.noise import NoiseModel, PauliError
 from qiskit_aer.noise.device import basic_device_readout_errors
 
-from qrbm.backends.device.calibration import decay_times, error_and_duration, placed_operations
+from qrbm.backends.device.calibration import decay_times, error_and_duration, estimate, placed_operations
+
+_EXACT_SIGNAL = 0.01
+_DROWNED_BOND = 16
 
 
 class NoisySimulator:
     """The errors of Aer's `NoiseModel.from_backend`, each built once, when a circuit first needs it.
 
     Each gate's error is Pauli-twirled, which keeps its fidelity. A shot then stays a small matrix product
-    state, where relaxation's own Kraus operators would make it a large one.
+    state, where relaxation's own Kraus operators would make it a large one. So do the dozens of errors in
+    a circuit with no signal left, which only a truncated state can follow; `truncated` then says so.
     """
 
     def __init__(self, target: Target) -> None:
+        self._target = target
+        self.truncated = False
         self.options = AerSimulator().options
         self._gate_error = cache(partial(gate_error, target))
         readout_errors = basic_device_readout_errors(target=target)
@@ -40,6 +46,9 @@ class NoisySimulator:
                 model.add_quantum_error(error, name, qubits)
         # Aer's estimate of an MPS's memory can be absurd.
         simulator = AerSimulator(method="matrix_product_state", noise_model=model, max_memory_mb=-1)
+        if estimate(circuit, self._target).signal < _EXACT_SIGNAL:
+            simulator.set_options(matrix_product_state_max_bond_dimension=_DROWNED_BOND)
+            self.truncated = True
         return simulator.run(circuit, **options)
 
 

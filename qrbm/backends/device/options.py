@@ -10,6 +10,8 @@ from qrbm.errors import InputError
 
 MODES = ("job", "batch", "session")
 DEFAULT_SHOTS = 32
+DEFAULT_SHOTS_IN_NOISE = 2
+"""With no signal there is no hit rate to measure, and further shots would waste quota."""
 MAX_SHOTS = 10_000
 
 
@@ -18,7 +20,7 @@ class DeviceOptions:
     mode: str = "job"
     """The runtime's execution mode. The Open plan has no sessions."""
     shots: int | None = None
-    """For each round, by default 32. The search sees the first, and the others measure the hit rate."""
+    """For each round. The search sees the first, and the others measure the hit rate."""
     yes: bool | Callable[[], bool] = False
     """Consent to spend quota on a real device, or a function that asks for it once the plan is shown."""
     dry_run: bool = False
@@ -41,7 +43,7 @@ class DeviceOptions:
 
     @property
     def shots_per_round(self) -> int:
-        return int(self.shots or DEFAULT_SHOTS)
+        return int(self.shots or (DEFAULT_SHOTS_IN_NOISE if self.allow_noise else DEFAULT_SHOTS))
 
     def refuse_on(self, simulator: str) -> None:
         """Refuse what only a device can honour. Consent and patience do no harm anywhere."""

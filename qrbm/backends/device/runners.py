@@ -31,7 +31,11 @@ class Job(NamedTuple):
 
 class Runner(ABC):
     paid: ClassVar[bool] = False
-    kind: str
+
+    @property
+    @abstractmethod
+    def kind(self) -> str:
+        """What the jobs ran on, for the report."""
 
     def seconds_left(self) -> float | None:
         """The quota, if there is one."""
@@ -55,7 +59,13 @@ class LocalRunner(Runner):
             backend.options.get("noise_model")
         )
         self._backend = NoisySimulator(backend.target) if stock else backend
-        self.kind = "a simulation under the device's noise model" if stock else "the backend's own run"
+
+    @property
+    def kind(self) -> str:
+        if not isinstance(self._backend, NoisySimulator):
+            return "the backend's own run"
+        approximate = ", approximate in rounds with no signal" if self._backend.truncated else ""
+        return f"a simulation under the device's noise model{approximate}"
 
     def run(self, job: Job) -> Outcomes:
         circuits = [compiled.circuit for compiled in job.circuits()]
