@@ -41,7 +41,13 @@ _KINDS = ["sample-oracle", "probability", "influence", "configurations", "covari
 )
 @click.option("--backend", metavar="NAME", help="Transpile for this fake_ or ibm_ device.")
 @click.option("--basis", metavar="GATE,...", help="Transpile to these gates, with or without a device.")
-@click.option("--level", "--optimization-level", "level", default=2, help="The transpiler's level, 0 to 3.")
+@click.option(
+    "--level",
+    "--optimization-level",
+    "level",
+    type=int,
+    help="The transpiler's level, 0 to 3.  [default: 2, or 3 for a round]",
+)
 @click.option("--seed", default=0, help="The transpiler's seed.")
 @click.option("--open", "levels", default=1, help="Levels of blocks to open, in a drawing and in the stages.")
 @click.option("--inside", metavar="BLOCK", help="Draw only the first block of this name, such as divide.")

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from qrbm.arguments import one_of, whole_number
+from qrbm.backends.device.options import ROUND_LEVEL
 from qrbm.errors import InputError, TooLargeError, require
 from qrbm.files import StrPath, atomic_path, check_output
 from qrbm.inspection.counts import T_CONVENTION, UNCOMPUTE, Counts, breakdown, lowered
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from qiskit import QuantumCircuit
     from qiskit.providers import BackendV2
 
+    from qrbm.backends.base import Uncompute
     from qrbm.circuits.lowering import Form, Lowering
     from qrbm.inspection.routing import Transpiler
     from qrbm.inspection.stages import Stages
@@ -116,6 +118,10 @@ class Circuit:
         if self._transpiler is None:
             return self._lowered(Lowering(self.uncompute))
         on_device = self._transpiler.device is not None
+        if on_device and self._transpiler.basis is None and self.metadata["iterations"]:
+            grover = self._built.block.steps[-1]
+            uncompute: Uncompute = "measured" if self.uncompute == "measured" else "unitary"
+            return self._transpiler.as_sent(grover.block, grover.repeats, uncompute, self.metadata)
         form: Form = "relative-phase" if on_device and self.uncompute == "unitary" else self.uncompute
         return self._transpiler.run(self._lowered(Lowering(form, flat=True)), is_whole=bool(self._readout))
 
@@ -190,7 +196,7 @@ def circuit(
     uncompute: "Form" = "unitary",
     backend: "str | BackendV2 | None" = None,
     basis: Sequence[str] | str | None = None,
-    level: int = 2,
+    level: int | None = None,
     seed: int = 0,
 ) -> Circuit:
     """Build one of the paper's circuits on a table of samples.
@@ -210,11 +216,13 @@ def circuit(
         uncompute: "unitary", or "measured" to undo ANDs by measurement.
         backend: A device to transpile for, by name or as a `BackendV2`. A simulator's name only sets `word`.
         basis: The gates to transpile to, with or without a device.
-        level: Qiskit's optimization level, from 0 to 3.
+        level: Qiskit's optimization level, from 0 to 3. The default is 2, or for a round `learn`'s own 3.
         seed: The transpiler's seed.
     """
     one_of("uncompute", uncompute, UNCOMPUTE)
-    level, seed = whole_number("level", level, 0, 3), whole_number("seed", seed, 0, 2**63 - 1)
+    if level is None:
+        level = ROUND_LEVEL if kind == "round" else 2
+    level, seed = whole_number("level", level, 0, 3), whole_number("seed", seed, 0, 2**62)
     samples = read_samples(data)
     name, device, suited_word = _backend(backend)
     choices: dict[str, Any] = {"method": method, "construction": construction, "best": best, "score": score}

@@ -13,6 +13,9 @@ from qiskit.providers import BackendV2
 from qiskit.transpiler import CouplingMap
 from qiskit.transpiler.passes.routing.algorithms import ApproximateTokenSwapper
 
+from qrbm.backends.base import Uncompute
+from qrbm.backends.device.compiling import Compiler
+from qrbm.circuits.block import Block
 from qrbm.errors import InputError, TooLargeError
 from qrbm.inspection.counts import Counts
 
@@ -70,12 +73,24 @@ class Transpiler:
             raise InputError(
                 f"Qiskit could not transpile the circuit ({reason}); try another --basis"
             ) from error
-        places = routed.layout.initial_index_layout() if routed.layout else range(routed.num_qubits)
+        starts = _starts(routed)
         layout = {
-            register.name: [places[circuit.find_bit(qubit).index] for qubit in register]
+            register.name: [starts[circuit.find_bit(qubit).index] for qubit in register]
             for register in circuit.qregs
         }
         routed.metadata = circuit.metadata | {"layout": layout}
+        return routed
+
+    def as_sent(
+        self, step: Block, iterations: int, uncompute: Uncompute, metadata: dict[str, Any]
+    ) -> QuantumCircuit:
+        """A round, compiled as `qrbm.learn` compiles it for the device."""
+        assert self.device is not None
+        is_hardware = self.device.name.startswith("ibm_")
+        compiler = Compiler(self.device.target, uncompute, is_hardware, self.level, self.seed)
+        routed = compiler.round(step, iterations).circuit
+        starts, bits = list(_starts(routed)), step.registers["index"]
+        routed.metadata = metadata | {"layout": {"index": starts[:bits], "work": starts[bits:]}}
         return routed
 
     def _swaps_home(self, routed: QuantumCircuit, coupling: CouplingMap) -> QuantumCircuit:
@@ -97,6 +112,15 @@ class Transpiler:
             "active_qubits": len({qubit for instruction in routed.data for qubit in instruction.qubits}),
             "layout": routed.metadata["layout"],
         }
+
+
+def _starts(routed: QuantumCircuit) -> Sequence[int]:
+    """The qubit on which each of the original circuit's starts."""
+    return (
+        routed.layout.initial_index_layout(filter_ancillas=True)
+        if routed.layout
+        else range(routed.num_qubits)
+    )
 
 
 def operations_in(circuit: QuantumCircuit) -> Counter[str]:

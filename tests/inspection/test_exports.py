@@ -15,8 +15,13 @@ from qiskit.transpiler import CouplingMap
 from qiskit_aer import AerSimulator
 
 import qrbm
+from qrbm.backends.device.compiling import Compiler
+from qrbm.backends.device.targets import device_target
+from qrbm.circuits.grover import iteration
 from qrbm.errors import InputError, TooLargeError
 from qrbm.samples import Samples
+from qrbm.scores import Covariance
+from qrbm.search.candidates import Candidates
 
 # By either score, of the candidates for u = 0 only nodes 2 and 4 beat node 1.
 ROWS = [[1, 1, 1, -1, 1], [1, -1, 1, -1, 1], [-1, 1, -1, 1, -1], [-1, -1, -1, 1, 1]]
@@ -155,3 +160,15 @@ def test_what_a_device_cannot_take_is_refused():
         qrbm.circuit("sample-oracle", TOY, backend=line(5), uncompute="measured")
     with pytest.raises(InputError, match="could not transpile"):
         qrbm.circuit("sample-oracle", TOY, basis=["x"]).to_dict()
+
+
+def test_a_round_for_a_device_is_the_circuit_that_learn_sends():
+    samples = qrbm.read_samples([[1, 1, 1, 0], [1, 1, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1]])
+    problem = Candidates(samples, Covariance.read(samples, 0), "lean", None)
+    problem.value(2)
+    sent = Compiler(device_target("fake_kingston").target).round(iteration(problem.mark(2)), 1).circuit
+    shown = qrbm.circuit("round", samples, "0", construction="lean", best="2", backend="fake_kingston")
+    assert shown.to_qiskit() == sent
+    report = shown.to_dict()["transpiled"]
+    assert report["two_qubit_gates"] == sent.count_ops()["cz"] > 0
+    assert report["layout"]["index"] == sent.layout.initial_index_layout()[:2]

@@ -10,6 +10,7 @@ from qiskit.transpiler import PassManager, Target, TranspilerError, generate_pre
 from qrbm.backends.base import Uncompute, mark_of
 from qrbm.backends.device.calibration import Estimate, check_fits, estimate
 from qrbm.backends.device.folding import Gate, fold, holding_garbage, on_demand, pruned
+from qrbm.backends.device.options import ROUND_LEVEL
 from qrbm.circuits.block import Block, Step
 from qrbm.circuits.compact import device_cnots
 from qrbm.circuits.grover import amplification
@@ -36,10 +37,19 @@ class Compiler:
 
     ANDs become relative-phase Toffolis, which is sound because each starts on, or ends in, a zero.
     With `idle_noise`, the signal also counts the decay of waiting qubits, as hardware does.
+    The tries take the transpiler's seeds from `seed` on.
     """
 
-    def __init__(self, target: Target, uncompute: Uncompute = "unitary", idle_noise: bool = False) -> None:
+    def __init__(
+        self,
+        target: Target,
+        uncompute: Uncompute = "unitary",
+        idle_noise: bool = False,
+        level: int = ROUND_LEVEL,
+        seed: int = 0,
+    ) -> None:
         self._target = target
+        self._level, self._seeds = level, range(seed, seed + _SEEDS)
         self._form: Form = "measured" if uncompute == "measured" else "relative-phase"
         self._idle_noise = idle_noise
         self._gates: WeakKeyDictionary[Block, tuple[Gate, ...]] = WeakKeyDictionary()
@@ -57,8 +67,8 @@ class Compiler:
     @cached_property
     def _transpilers(self) -> list[PassManager]:
         return [
-            generate_preset_pass_manager(3, target=self._target, seed_transpiler=seed)
-            for seed in range(_SEEDS)
+            generate_preset_pass_manager(self._level, target=self._target, seed_transpiler=seed)
+            for seed in self._seeds
         ]
 
     def _simplified(self, iteration: Block) -> tuple[Gate, ...]:
