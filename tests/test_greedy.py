@@ -46,8 +46,12 @@ def test_searches_are_numbered_and_their_reads_counted(samples, options):
     planned = plan(samples, **options)
     found, asked = drive(planned, 0)
     assert [number for _, number in asked] == list(range(len(found.winners)))
-    assert [score.given for score, _ in asked] == [found.winners[:number] for _, number in asked]
-    assert found.queries == sum(number + 2 for _, number in asked) * len(samples)
+    assert [score.excluded for score, _ in asked] == [(0, *found.winners[:number]) for _, number in asked]
+    # Only calibrated influence goes on after a failed winner, and then it conditions on nothing.
+    restarted = [score for score, _ in asked if score.skipped]
+    assert bool(restarted) == (options == {"method": "influence"})
+    assert not any(score.given for score in restarted)
+    assert found.queries == sum(len(score.given) + 2 for score, _ in asked) * len(samples)
     assert planned.max_searches == options.get("steps")
     assert len(asked) <= options.get("steps", 11)
     assert Neighborhood.from_dict(json.loads(json.dumps(found.to_dict()))) == found

@@ -109,7 +109,9 @@ def test_a_journal_of_another_run_is_refused_and_kept(samples, tmp_path):
 
 def test_ctrl_c_prints_one_line_and_keeps_the_finished_nodes(tmp_path):
     np.save(tmp_path / "data.npy", qrbm.RBM.random(400, seed=1).sample(2000, seed=1).values)
-    command = [sys.executable, "-m", "qrbm", "learn", "data.npy", "--journal", "run.json"]
+    # A shell starts background jobs with Ctrl-C ignored, and their children inherit that.
+    program = "from signal import *; signal(SIGINT, default_int_handler); import qrbm.__main__"
+    command = [sys.executable, "-c", program, "learn", "data.npy", "--journal", "run.json"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         assert "/400 nodes" in process.stderr.readline()
         time.sleep(1)
