@@ -77,6 +77,11 @@ def test_algorithms_2_and_4_on_aer_agree_with_1_and_3(backend, construction, met
     )
 
 
+@pytest.mark.parametrize("method", ["covariance", "influence"])
+def test_the_default_rule_fits_a_statevector_at_toy_size(method):
+    assert_same_as_classical(toy(7), "statevector", "lean", method=method)
+
+
 def test_the_measured_form_runs_on_aer():
     options = {"threshold": 0.1, "steps": 1, "uncompute": "measured"}
     assert assert_same_as_classical(toy(5), "statevector", "lean", **options).uncompute == "measured"

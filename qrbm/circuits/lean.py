@@ -55,10 +55,7 @@ class LeanMarker(Marker):
             return _compare(b, index, best.node, [(Sum(cross), 0)])
         (weighted,) = self._tally.sums(b, index, score.weights)
         if isinstance(score, Magnitude):
-            size = _signed_register(b, weighted)
-            b.call(sign_and_magnitude(len(size)), size)
-            compare = comparator(len(index), len(size) - 1, abs(best.sums[0]), best.node, signed=False)
-            return b.call(compare, index, size[:-1])[0]
+            return _larger_in_size(b, index, weighted, best)
         return _compare(b, index, best.node, [(weighted, best.sums[0])])
 
     def _influence_beats(self, b: Builder, index: range, score: Influence, best: Best | None) -> list[Bit]:
@@ -81,6 +78,26 @@ class LeanMarker(Marker):
         seen = [] if score.complete else evaluate(b, observed, score.strata.total.bit_length())
         signed = _signed_register(b, weighted, score.dropped_bits + 1), _signed_register(b, total)
         return b.build(*ratio(b, score, *signed, seen))
+
+
+def _larger_in_size(b: Builder, index: range, total: Sum, best: Best) -> Sequence[Bit]:
+    bound = abs(best.sums[0])
+    if len(total.terms) != 1:
+        size = _signed_register(b, total)
+        b.call(sign_and_magnitude(len(size)), size)
+        return b.call(
+            comparator(len(index), len(size) - 1, bound, best.node, signed=False), index, size[:-1]
+        )[0]
+    # One register is cheap to compare twice, and the two comparisons can share their work qubits.
+    (term,), flag = total.terms, b.fresh_wire()
+    for sign in 1, -1:
+        signed = Sum([term._replace(weight=sign * term.weight)], sign * total.constant)
+        with b.scratch() as scratch:
+            # A tie at zero is the one case that both signs would claim.
+            (wins,) = _compare(b, index, best.node if bound or sign > 0 else 0, [(signed, bound)])
+            scratch.ready()
+            b.xor(wins, flag)
+    return [flag]
 
 
 def _signed_register(b: Builder, total: Sum, least_bits: int = 1) -> range:
