@@ -96,7 +96,7 @@ def _test(tables: NDArray[np.int64]) -> tuple[float, float, float]:
     margins = margins[:kept]
     if covariance < 0:
         # Recoding the second node turns the lower tail into an upper one.
-        corner = margins[:, 1].sum() - corner
+        corner = int(margins[:, 1].sum()) - corner
         margins[:, 2] = margins[:, 0] - margins[:, 2]
     correlation = covariance / math.sqrt(first_spread * second_spread)
     return correlation, variance, _log_upper_tail(margins, corner, min(abs(covariance) / variance, 2.0))
