@@ -1,10 +1,13 @@
 """Checks on the arguments that users pass in."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 
 from qrbm.errors import InputError, TooLargeError
+
+METHODS = ("covariance", "influence")
+UNCOMPUTE = ("unitary", "measured")
 
 
 def whole_number(name: str, value: object, least: int, most: float = math.inf) -> int:
@@ -28,3 +31,8 @@ def real_number(name: str, value: object, low: float, high: float, *, strict: bo
 def one_of(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+
+
+def listed(names: Iterable[str | int] | str | int) -> list[str | int]:
+    """A lone name such as "12" is one node, not the nodes 1 and 2."""
+    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 from qiskit import QuantumCircuit
 
-from qrbm.arguments import one_of, whole_number
+from qrbm.arguments import UNCOMPUTE, one_of, whole_number
 from qrbm.circuits import addition, counting, division, grover, horner, multiplication, selection, standalone
 from qrbm.circuits.block import Block, Step
 from qrbm.circuits.lowering import BlockGate, Form, Lowering
 from qrbm.errors import InputError, TooLargeError
-from qrbm.inspection.counts import UNCOMPUTE, Counts
+from qrbm.inspection.counts import Counts
 from qrbm.inspection.kinds import Name, build
 from qrbm.reading import read_samples
 

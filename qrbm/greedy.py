@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import product
 from typing import TypeVar
 
-from qrbm.arguments import one_of, real_number, whole_number
+from qrbm.arguments import METHODS, listed, one_of, real_number, whole_number
 from qrbm.errors import InputError
 from qrbm.result import Edge
 from qrbm.rules.base import Link, Rule
@@ -22,8 +22,6 @@ from qrbm.rules.screening import Screening, screen
 from qrbm.rules.significance import Evidence, p_value
 from qrbm.samples import Samples
 from qrbm.scores import Score
-
-METHODS = ("covariance", "influence")
 
 Request = TypeVar("Request")
 Outcome = TypeVar("Outcome")
@@ -159,7 +157,7 @@ def plan(
 def _positions(samples: Samples, nodes: Iterable[str | int] | str | int | None) -> frozenset[int]:
     if nodes is None:
         return frozenset(range(samples.nodes))
-    names = [nodes] if isinstance(nodes, str) or not isinstance(nodes, Iterable) else list(nodes)
+    names = listed(nodes)
     if not names:
         raise InputError("the list of nodes is empty; name at least one, or leave it out to learn them all")
     return frozenset(map(samples.index, names))

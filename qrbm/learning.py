@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qrbm import greedy
-from qrbm.arguments import one_of, real_number, whole_number
+from qrbm.arguments import UNCOMPUTE, one_of, real_number, whole_number
 from qrbm.backends.device.options import DeviceOptions
 from qrbm.files import StrPath, check_output
 from qrbm.learner import Learner, NodeReport
@@ -78,11 +78,11 @@ def learn(
     jobs = -1 if jobs == -1 or scheduler else whole_number("jobs", jobs, 1, 1024)
     one_of("construction", construction or "paper", ("paper", "lean"))
     one_of("stopping", stopping, ("certified", "textbook"))
-    one_of("uncompute", uncompute, ("unitary", "measured"))
+    one_of("uncompute", uncompute, UNCOMPUTE)
     if journal is not None:
         check_output(journal, inputs=[data] if isinstance(data, (str, Path)) else [])
     samples = read_samples(data)
-    plan = greedy.plan(samples, method, threshold, steps, [nodes] if isinstance(nodes, (str, int)) else nodes)
+    plan = greedy.plan(samples, method, threshold, steps, nodes)
 
     setup = None
     if isinstance(backend, str) and backend == "classical":

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from qiskit.primitives import BackendSamplerV2, BaseSamplerV2
 from qiskit.providers import BackendV2
 
-from qrbm.arguments import one_of
+from qrbm.arguments import UNCOMPUTE, one_of
 from qrbm.backends.base import Backend, Uncompute
 from qrbm.backends.device.options import DeviceOptions
 from qrbm.backends.device.targets import PREFIXES
@@ -21,7 +21,7 @@ def resolve(
     backend: BackendLike, uncompute: Uncompute = "unitary", device: DeviceOptionsLike = None
 ) -> Backend:
     """Each kind is imported only when it is asked for, since Aer and the runtime are slow to load."""
-    one_of("uncompute", uncompute, ("unitary", "measured"))
+    one_of("uncompute", uncompute, UNCOMPUTE)
     options = DeviceOptions.of(device)
     sampler = None
     given: Any = backend

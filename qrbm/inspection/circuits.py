@@ -7,13 +7,13 @@ from functools import cached_property, partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
-from qrbm.arguments import one_of, whole_number
+from qrbm.arguments import UNCOMPUTE, listed, one_of, whole_number
 from qrbm.backends.device.options import ROUND_LEVEL
 from qrbm.errors import InputError, TooLargeError, require
 from qrbm.files import StrPath, atomic_path, check_output
-from qrbm.inspection.counts import T_CONVENTION, UNCOMPUTE, Counts, breakdown, lowered
+from qrbm.inspection.counts import T_CONVENTION, Counts, breakdown, lowered
 from qrbm.inspection.depth import depth
-from qrbm.inspection.kinds import KINDS, Built, Name, build, listed
+from qrbm.inspection.kinds import KINDS, Built, Name, build
 from qrbm.reading import read_samples
 
 if TYPE_CHECKING:
@@ -226,7 +226,9 @@ def circuit(
     samples = read_samples(data)
     name, device, suited_word = _backend(backend)
     choices: dict[str, Any] = {"method": method, "construction": construction, "best": best, "score": score}
-    build_at = partial(build, kind, samples, node, listed(given), iterations=iterations, **choices)
+    build_at = partial(
+        build, kind, samples, node, listed(() if given is None else given), iterations=iterations, **choices
+    )
     built = build_at(word=suited_word if word is None else word)
     # A wider word takes fewer gates, so a device gets the widest that it has the qubits for, within a half.
     while word is None and device and built.block.width > device.num_qubits and built.settings["word"] > 1:

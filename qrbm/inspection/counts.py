@@ -9,7 +9,6 @@ from qrbm.circuits.block import AND, CCX, CX, UNAND, Block
 
 T_PER_TOFFOLI = 7
 T_CONVENTION = f"{T_PER_TOFFOLI} T or T† for each Toffoli, as in Qiskit's decomposition of ccx"
-UNCOMPUTE = ("unitary", "measured")
 
 # A block belongs to the part of the first word of its name, or else to its caller's part.
 _PARTS = {

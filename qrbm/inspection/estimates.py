@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from qrbm.arguments import one_of, real_number, whole_number
+from qrbm.arguments import UNCOMPUTE, one_of, real_number, whole_number
 from qrbm.circuits.block import Block
 from qrbm.circuits.constructions import MARKERS, typical_mark
 from qrbm.circuits.grover import amplification, diffuser, iteration
 from qrbm.circuits.lookup import Lookup, index_bits
 from qrbm.circuits.table import Table
 from qrbm.errors import InputError
-from qrbm.inspection.counts import T_CONVENTION, UNCOMPUTE, Counts
+from qrbm.inspection.counts import T_CONVENTION, Counts
 from qrbm.inspection.kinds import score_name
 from qrbm.scores import SCORES, Score
 from qrbm.search.stopping import certified, search_share

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from qrbm.arguments import one_of, whole_number
+from qrbm.arguments import METHODS, listed, one_of, whole_number
 from qrbm.circuits.block import Block
 from qrbm.circuits.builder import Builder
 from qrbm.circuits.constructions import MARKERS
@@ -31,7 +31,6 @@ KINDS = {
     "mark": "The mark (Theorem 2)",
     "round": "One round of Dürr–Høyer search (Theorem 2)",
 }
-METHODS = ("covariance", "influence")
 MAX_LOOKUPS = 1 << 16
 MAX_ITERATIONS = 10**6
 
@@ -136,18 +135,12 @@ def _score(samples: Samples, node: int, given: list[int], method: str | None, sc
     return rule(samples).score(node, given)
 
 
-def listed(names: Iterable[Name] | Name | None) -> list[Name]:
-    if names is None:
-        return []
-    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
-
-
 def _positions(
     samples: Samples, node: Name | None, given: Iterable[Name] | Name
 ) -> tuple[int | None, list[int]]:
     target = None if node is None else samples.index(node)
     members: list[int] = []
-    for member in map(samples.index, listed(given)):
+    for member in map(samples.index, listed(() if given is None else given)):
         if member == target or member in members:
             raise InputError(
                 f"{samples.names[member]!r} is named twice; u and the members of S must all differ"

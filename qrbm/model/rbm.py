@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array, csr_array, issparse, sparray, triu
 from scipy.special import expit
 
-from qrbm.arguments import real_number, whole_number
+from qrbm.arguments import listed, real_number, whole_number
 from qrbm.errors import InputError, TooLargeError
 from qrbm.files import StrPath, atomic_path, check_output
 from qrbm.model import exact, storage, structure
@@ -199,14 +199,14 @@ class RBM:
 
     def influence(self, node: Node, given: Iterable[Node] = ()) -> float:
         """I_u(S) = E[X_u | X_S all +1] of Definition 5, exactly."""
-        minus, plus = self.marginal([*_several(given), node]).reshape(-1, 2)[-1]
+        minus, plus = self.marginal([*listed(given), node]).reshape(-1, 2)[-1]
         if not plus + minus:
             raise InputError("the chance that the given nodes are all +1 is too small for floating point")
         return float((plus - minus) / (plus + minus))
 
     def covariance(self, u: Node, v: Node, given: Iterable[Node] = ()) -> float:
         """Cov^avg(u, v | S) of Definition 7, exactly."""
-        tables = self.marginal([*_several(given), u, v]).reshape(-1, 4)
+        tables = self.marginal([*listed(given), u, v]).reshape(-1, 4)
         neither, second, first, both = tables[tables.any(axis=1)].T
         return float((4 * (both * neither - first * second) / (neither + second + first + both)).sum())
 
@@ -266,17 +266,12 @@ class RBM:
 
     def _positions(self, nodes: Iterable[Node]) -> list[int]:
         try:
-            positions = [self._position_of[str(node)] for node in _several(nodes)]
+            positions = [self._position_of[str(node)] for node in listed(nodes)]
         except KeyError as error:
             raise InputError(f"there is no node {error}; the nodes are 0 to {self.visible - 1}") from None
         if len(set(positions)) < len(positions):
             raise InputError("a node is named twice; the nodes and the given set must all differ")
         return positions
-
-
-def _several(nodes: Iterable[Node] | Node) -> Iterable[Node]:
-    """A lone name such as "12" is one node, not the nodes 1 and 2."""
-    return [nodes] if isinstance(nodes, str) or not isinstance(nodes, Iterable) else nodes
 
 
 def _generator(seed: int | None, stream: int) -> np.random.Generator:
