@@ -24,6 +24,7 @@ from qrbm import RBM, Samples
 
 # The fit's constants were chosen on seeds below 1,000.
 FIRST_SEED = 5000
+BY_NAME = {family.name: family for family in FAMILIES}
 FILES = "coronary.csv SCOTUS_n9_N895_Data.dat house-votes-84.data ability.csv spikes15.txt nltcs.train.data"
 
 
@@ -88,11 +89,11 @@ def graphs(models: int) -> None:
         print("The lasso is not run, for want of Rscript or glmnet.")
     columns = "Family", "Samples", "Models", "fit", "learn", *peers, "Units exact"
     heading("Mean wrong edges ± standard error (extra edges)", *columns)
-    for name, make, sizes, share in FAMILIES:
-        rbms = {seed: make(seed) for seed in seeds(min(3 * share, 1) * models)}
+    for name, make, sizes, share, draw in FAMILIES:
+        rbms = {seed: make(seed=seed) for seed in seeds(min(3 * share, 1) * models)}
         true = [as_pairs(rbm.graph.edges) for rbm in rbms.values()]
         for size in sizes:
-            tables = [rbm.sample(size, seed + size) for seed, rbm in rbms.items()]
+            tables = [draw(rbm, size, seed + size) for seed, rbm in rbms.items()]
             fits = list(map(fit, tables))
             found = [
                 [as_pairs(one.model.graph.edges) for one in fits],
@@ -129,17 +130,17 @@ def units(models: int) -> None:
 
 
 def intervals(models: int) -> None:
-    makers = {name: make for name, make, _, _ in FAMILIES}
     cases = [("reference", 1000, 0), ("reference", 4000, 0), ("reference", 4000, 0.2), ("dense", 4000, 0)]
     cases += [("weak weights", 4000, 0), ("large fields", 2000, 0), ("grid", 1000, 0)]
+    cases += [("slow chain", 20_000, 0)]
     columns = "Family", "Samples", "Missing", "Estimates", "Covered", "RMS of error / standard error"
     heading("95% intervals, in the units that came back with their nodes", *columns)
     for name, size, missing in cases:
         scores = []
         for seed in seeds(models / 2):
-            truth = makers[name](seed)
+            truth = BY_NAME[name].make(seed=seed)
             kept = np.random.default_rng(seed).random((size, truth.visible)) >= missing
-            found = fit(Samples(truth.sample(size, seed).values * kept, truth.names))
+            found = fit(Samples(BY_NAME[name].draw(truth, size, seed).values * kept, truth.names))
             planted_units = dict(zip(supports(truth), zip(truth.J.T, truth.g, strict=True), strict=True))
             for unit, nodes in zip(found.units, supports(found.model), strict=True):
                 if nodes in planted_units:
@@ -219,8 +220,9 @@ def files(models: int) -> None:
 
 
 def speed(models: int) -> None:
-    makers = {name: make for name, make, _, _ in FAMILIES}
-    cases = [(name, makers[name](FIRST_SEED), 4000) for name in ("reference", "dense", "weak weights")]
+    cases = [
+        (name, BY_NAME[name].make(seed=FIRST_SEED), 4000) for name in ("reference", "dense", "weak weights")
+    ]
     shapes = (30, 40_000), (100, 2000), (100, 20_000), (1000, 2000), (1000, 20_000)
     cases += [("reference", planted(nodes, FIRST_SEED), size) for nodes, size in shapes]
     heading("Given the learned graph", "Family", "Nodes", "Samples", "CPU s", "Peak MB", "Units exact")

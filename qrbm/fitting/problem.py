@@ -54,10 +54,10 @@ class Problem:
         dependent = rows.kind in ("series", "repeated")
         worth = np.full(len(columns), 1 / rows.repeats)
         if rows.kind == "series":
-            # A product of two columns seldom remembers for longer than either.
+            # A node's score is its residual times a column, which seldom remembers for longer than either.
             worth /= [
-                correlation_time((cells - mean) * abs(cells))
-                for cells, mean in zip(table, means, strict=True)
+                correlation_time(_residual(table, means, node, sorted(near)))
+                for node, near in enumerate(neighbors)
             ]
         constants = np.flatnonzero(~varies).tolist()
         return cls(
@@ -71,6 +71,13 @@ class Problem:
             return np.zeros(count, dtype=bool)
         blocks = _SERIES_BLOCKS if self.dependent else count
         return rng.permutation(blocks)[np.arange(count) * blocks // count] < blocks // _HELD_OUT
+
+
+def _residual(table: NDArray[np.int8], means: Floats, node: int, near: list[int]) -> Floats:
+    """What a linear fit on its neighbours leaves of a column, with zero in its gaps."""
+    cells = table[[node, *near]]
+    centred = (cells - means[[node, *near], None]) * abs(cells) * abs(cells[0])
+    return centred[0] - np.linalg.lstsq(centred[1:].T, centred[0])[0] @ centred[1:]
 
 
 def _copies(

@@ -10,8 +10,8 @@ from qrbm.fitting.predictors import pairwise
 from qrbm.fitting.problem import Problem
 from qrbm.fitting.search.climb import climb, settle
 from qrbm.fitting.search.cover import cover
-from qrbm.fitting.search.likelihood import polish
 from qrbm.fitting.search.machine import Machine, nodes_of
+from qrbm.fitting.search.polish import polish
 from qrbm.fitting.search.prior import Prior
 from qrbm.fitting.search.table import Table
 from qrbm.model.layer import draw_signs
@@ -84,6 +84,7 @@ def train(
     for _ in range(2 if completion.share else 1):
         complete()
         climb(machine, prior)
+        prior.weigh_gaps()
     complete()
     settle(machine, prior, _TOLERANCE)
     return Trained(machine, prior, polish(machine, prior))

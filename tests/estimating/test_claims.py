@@ -20,6 +20,16 @@ def test_the_quick_benchmark_draws_the_plots_that_the_docs_show(tmp_path, monkey
         assert (ROOT / "docs" / "images" / plot.name).exists()
 
 
+def test_every_family_of_the_accuracy_benchmark_can_be_fitted(monkeypatch, capsys):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    fitting = import_module("fitting")
+    small = [family._replace(sizes=(50,)) for family in fitting.FAMILIES if family.name != "200 nodes"]
+    monkeypatch.setattr(fitting, "FAMILIES", small)
+    monkeypatch.setattr(fitting, "available", lambda _: False)
+    fitting.graphs(2)
+    assert capsys.readouterr().out.count(" | 50 | 2 | ") == len(small)
+
+
 def test_the_map_of_the_paper_is_complete_and_cites_what_exists():
     page = (ROOT / "docs" / "paper.md").read_text(encoding="utf-8")
     for kind, count in {"Definition": 7, "Lemma": 5, "Algorithm": 4, "Theorem": 6}.items():

@@ -9,6 +9,8 @@ import pytest
 import qrbm
 from qrbm import RBM, Samples
 from qrbm.errors import InputError, TooLargeError
+from qrbm.fitting.problem import Problem
+from qrbm.rules.checks.rows import examine
 
 TRUTH = RBM.random(12, "locally-consistent", seed=4)
 SAMPLES = TRUTH.sample(3000, seed=5)
@@ -119,6 +121,25 @@ def test_rows_in_time_order_count_for_less():
     ).units
 
 
+def test_a_slow_neighbour_does_not_make_fresh_rows_count_for_less():
+    """b is a noisy copy of a slow chain. Its noise is new in each row, so their coupling is well known."""
+    rng = np.random.default_rng(0)
+    slow = (rng.random(4000) < 0.02).cumsum() % 2
+    samples = qrbm.read_samples(np.column_stack([slow, slow ^ (rng.random(4000) < 0.1)]))
+    worth = Problem.of(samples, [(0, 1)], examine(samples, "series")).worth
+    assert worth[1] > 0.8 > 0.3 > worth[0]
+
+
+def test_two_pairs_with_a_common_node_are_seldom_taken_for_one_unit():
+    """On 16 nodes, a third of the planted units are pairs."""
+    false_edges = 0
+    for seed in range(300, 310):
+        truth = RBM.random(16, "locally-consistent", seed)
+        found = qrbm.fit(truth.sample(2000, seed=seed), graph=truth.graph, seed=0)
+        false_edges += len(found.added)
+    assert false_edges <= 1
+
+
 def test_constants_copies_labels_and_gaps():
     table = pd.DataFrame(np.where(SAMPLES.values > 0, "yes", "no"), columns=list("abcdefghijkl"))
     table["same"], table["never"], table["empty"] = table["a"].where(table.index % 9 > 0), "no", None
@@ -212,6 +233,15 @@ def test_bad_input_is_refused(options, words):
 def test_too_many_nodes_are_refused_before_learning():
     with pytest.raises(TooLargeError, match="10,001"):
         qrbm.fit(np.ones((2, 10_001), dtype=np.int8))
+
+
+def test_overlapping_units_beat_a_dense_machine_with_far_fewer_weights(datasets):
+    """The split is that of benchmarks/fitting.py, where the best `BernoulliRBM` scores −6.034."""
+    samples = qrbm.read_samples(datasets / "nltcs.train.data")
+    test, train = np.split(np.random.default_rng(5000).permutation(len(samples)), [len(samples) // 4])
+    model = qrbm.fit(samples[train], backend="classical", seed=0).model
+    assert model.log_prob(samples[test]).mean() > -6.034
+    assert model.couplings.nnz < 128
 
 
 def test_a_party_vote_is_fitted_with_its_gaps(datasets):

@@ -5,9 +5,10 @@ import pytest
 
 import qrbm
 from qrbm import RBM
-from qrbm.fitting.search.climb import climb
-from qrbm.fitting.search.likelihood import polish
+from qrbm.fitting.search.climb import climb, settle
+from qrbm.fitting.search.likelihood import Likelihood
 from qrbm.fitting.search.machine import Machine, Unit
+from qrbm.fitting.search.polish import polish
 from qrbm.fitting.search.prior import Prior
 from qrbm.fitting.search.region import Region
 from qrbm.fitting.search.table import Table
@@ -65,6 +66,30 @@ def test_the_polish_reaches_a_maximum_of_the_exact_likelihood(sizes):
     peak = posterior(best)
     assert peak >= before
     assert all(posterior(best + step) < peak + 0.01 for step in rng.normal(0, 0.02, (10, len(best))))
+
+
+def test_the_information_is_the_curvature_of_the_likelihood_at_the_truth():
+    rbm = RBM(np.array([[0.6, 0], [0.5, -0.7], [0.4, 0.5], [0, 0.6]]), [0.2, -0.1, 0, 0.3], [0.3, -0.2])
+    values = rbm.sample(200_000, seed=1).values
+    likelihood = Likelihood(machine_on(values, [])[0].table, list(range(4)), 2)
+    truth = np.concatenate([rbm.J.ravel(), rbm.g + values.mean(axis=0) @ rbm.J, rbm.f])
+    assert likelihood.loss(truth)[0] == pytest.approx(-rbm.log_prob(values).sum())
+    steps = 1e-4 * np.eye(len(truth))
+    slopes = [(likelihood.loss(truth + step)[1] - likelihood.loss(truth - step)[1]) / 2e-4 for step in steps]
+    np.testing.assert_allclose(likelihood.information(truth), slopes, atol=0.01 * len(values))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("lacking", [0, 1], ids=["whole", "two links short"])
+def test_the_polish_adds_the_links_that_are_missing_and_no_others(lacking, seed):
+    rbm = RBM.random(12, "locally-consistent", seed, degree=6)
+    true = [tuple(np.flatnonzero(column).tolist()) for column in rbm.J.T]
+    start = [true[0][lacking:], *true[1:-1], true[-1][: 6 - lacking]]
+    units = [Unit(unit, column[list(unit)]) for unit, column in zip(start, rbm.J.T, strict=True)]
+    machine, prior = machine_on(rbm.sample(20_000, seed=seed).values, units)
+    settle(machine, prior, 0.01)
+    polish(machine, prior)
+    assert sorted(unit.nodes for unit in machine.units) == sorted(true)
 
 
 TWO_UNITS = [(0, 1, 2, 3, 4), (3, 4, 5, 6, 7)]

@@ -1,91 +1,96 @@
-"""The last step for a small machine: its weights by the exact likelihood.
+"""The exact likelihood of a connected part whose smaller layer can be listed."""
 
-Conditionals say little of how the mass is shared between distant states, as in a vote along party lines.
-"""
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import minimize
+from numpy.typing import NDArray
 
-from qrbm import progress
-from qrbm.fitting.search.machine import Machine, Unit
-from qrbm.fitting.search.prior import Prior
-from qrbm.fitting.search.region import Region
-from qrbm.fitting.search.table import Floats
-from qrbm.model.layer import connected_parts, every_state, log_2cosh
+from qrbm.fitting.search.machine import Unit
+from qrbm.fitting.search.table import Floats, Table
+from qrbm.model.layer import every_state, log_2cosh
 
-_MOST_CELLS = 1 << 21
-"""The states of the smaller layer, times the size of the other."""
-_MOST_WEIGHTS = 1000
-_MOST_STEPS = 60
-_ROUNDING = 1e-4
+_BATCH_CELLS = 1 << 22
+_CACHED_CELLS = 1 << 15
 
 
-def polish(machine: Machine, prior: Prior) -> int:
-    """Refit each connected part that can be listed. Gives the number of units in such parts."""
-    every = list(machine.units)
-    done = 0
-    for nodes, places in connected_parts(machine.layers()[0]):
-        units = [every[place] for place in places]
-        small, large = sorted([len(nodes), len(units)])
-        if (
-            units
-            and large << small <= _MOST_CELLS
-            and sum(len(unit.nodes) for unit in units) <= _MOST_WEIGHTS
-        ):
-            progress.report("fitting the exact likelihood, unit", done, len(every))
-            _refit(machine, prior, nodes.tolist(), units)
-            done += len(units)
-    return done
+class Likelihood:
+    """A function of the cells: for each node its weight on every unit, then the biases, then the fields."""
 
+    def __init__(self, table: Table, nodes: list[int], units: int) -> None:
+        self.nodes, self.units = nodes, units
+        self.size = (len(nodes) + 1) * units + len(nodes)
+        patterns, self._means = table.patterns(nodes), table.means[nodes]
+        self._centred, self._counts = patterns.centred, patterns.counts * table.worth[nodes].mean()
+        self._data_means = self._centred[:-1] @ self._counts / self._counts.sum() + self._means
+        self._states = every_state(min(len(nodes), units))
 
-def _refit(machine: Machine, prior: Prior, nodes: list[int], units: list[Unit]) -> None:
-    region = Region(machine, prior, units, units, nodes)
-    table = machine.table
-    patterns, means = table.patterns(nodes), table.means[nodes]
-    counts = patterns.counts * table.worth[nodes].mean()
-    data_means = patterns.centred[:-1] @ counts / counts.sum() + means
-    states = every_state(min(len(nodes), len(units)))
-    # A point's weights and biases, as cells of a matrix with a row for each node and one for the biases.
-    rows = np.concatenate([[*np.searchsorted(nodes, unit.nodes), len(nodes)] for unit in units])
-    columns = np.repeat(np.arange(len(units)), np.diff(region.starts))
+    def cells(self, units: Sequence[Unit]) -> NDArray[np.intp]:
+        """The cell of each coordinate of a `Region` of these units."""
+        rows = [np.append(np.searchsorted(self.nodes, unit.nodes), len(self.nodes)) for unit in units]
+        fields = np.arange(self.size - len(self.nodes), self.size)
+        return np.concatenate([*(row * self.units + column for column, row in enumerate(rows)), fields])
 
-    start = region.point()
-    # In these coordinates the pseudo-likelihood is round, and the likelihood nearly so.
-    curvature = region.expand(start)[2]
-    root = cholesky(curvature + _ROUNDING * np.diag(curvature.diagonal()))
+    def link(self, cell: int) -> tuple[int, int]:
+        """The node of a weight's cell, and its unit's place."""
+        return self.nodes[cell // self.units], int(cell % self.units)
 
-    def loss(step: Floats) -> tuple[float, Floats]:
-        point = start + solve_triangular(root, step)
-        matrix = np.zeros((len(nodes) + 1, len(units)))
-        matrix[rows, columns] = point[: len(rows)]
-        J, f = matrix[:-1], region.fields_at(point)
-        g = matrix[-1] - means @ J
-        if len(nodes) <= len(units):
-            log_z, products, visible, hidden = _moments(states, J, f, g)
+    def spread(self, cells: NDArray[np.intp], point: Floats) -> Floats:
+        """A point in its cells, with zero in the others."""
+        values = np.zeros(self.size)
+        values[cells] = point
+        return values
+
+    def _parts(self, values: Floats) -> tuple[Floats, Floats]:
+        return values[: -len(self.nodes)].reshape(-1, self.units), values[-len(self.nodes) :]
+
+    def loss(self, values: Floats) -> tuple[float, Floats]:
+        """Minus the log-likelihood, and its gradient."""
+        (matrix, f), counts, total = self._parts(values), self._counts, self._counts.sum()
+        J = matrix[:-1]
+        g = matrix[-1] - self._means @ J
+        if len(self.nodes) <= self.units:
+            log_z, products, visible, hidden = _moments(self._states, J, f, g)
         else:
-            log_z, products, hidden, visible = _moments(states, J.T, g, f)
+            log_z, products, hidden, visible = _moments(self._states, J.T, g, f)
             products = products.T
-        fields = matrix.T @ patterns.centred
-        value = counts.sum() * (log_z - f @ data_means) - log_2cosh(fields).sum(axis=0) @ counts
-        slope = counts.sum() * np.vstack([products - np.outer(means, hidden), hidden])
-        slope -= patterns.centred @ (np.tanh(fields) * counts).T
-        gradient = np.append(slope[rows, columns], counts.sum() * (visible - data_means))
-        gradient += region.precision * point
-        return value + region.precision @ point**2 / 2, solve_triangular(root, gradient, trans="T")
+        fields = matrix.T @ self._centred
+        value = total * (log_z - f @ self._data_means) - log_2cosh(fields).sum(axis=0) @ counts
+        slope = total * np.vstack([products - np.outer(self._means, hidden), hidden])
+        slope -= self._centred @ (np.tanh(fields) * counts).T
+        return value, np.append(slope, total * (visible - self._data_means))
 
-    options = {"maxiter": _MOST_STEPS, "gtol": 0.03, "ftol": 0, "maxcor": 30}
-    best = minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options)
-    region.keep(start + solve_triangular(root, best.x))
+    def information(self, values: Floats) -> Floats:
+        """Fisher's, with the samples' spread in place of the model's."""
+        matrix = self._parts(values)[0]
+        products, sums = np.zeros((self.size, self.size)), np.zeros(self.size)
+        batch = _BATCH_CELLS // self.size
+        for start in range(0, len(self._counts), batch):
+            rows = slice(start, start + batch)
+            centred, roots = self._centred[:, rows], self._counts[rows] ** 0.5
+            pulls = centred[:, None] * np.tanh(matrix.T @ centred)
+            scores = np.vstack([pulls.reshape(-1, len(roots)), centred[:-1]]) * roots
+            products += scores @ scores.T
+            sums += scores @ roots
+        return products - np.outer(sums, sums) / self._counts.sum()
 
 
 def _moments(
     states: Floats, weights: Floats, listed: Floats, summed: Floats
 ) -> tuple[float, Floats, Floats, Floats]:
     """log Z, the means of the products across the layers, and those of each layer."""
-    fields = states @ weights + summed
-    logs = states @ listed + log_2cosh(fields).sum(axis=1)
-    chances = np.exp(logs - logs.max())
-    total = chances.sum()
-    responses = np.tanh(fields) * (chances / total)[:, None]
-    return logs.max() + np.log(total), states.T @ responses, chances @ states / total, responses.sum(axis=0)
+    parts = np.array_split(states, -(-len(states) * len(summed) // _CACHED_CELLS))
+    peaks, sums = zip(*(_sums(part, weights, listed, summed) for part in parts), strict=True)
+    total = np.tensordot(np.exp(np.array(peaks) - max(peaks)), sums, 1)
+    means = total / total[-1, -1]
+    return max(peaks) + np.log(total[-1, -1]), means[:-1, :-1], means[:-1, -1], means[-1, :-1]
+
+
+def _sums(states: Floats, weights: Floats, listed: Floats, summed: Floats) -> tuple[float, Floats]:
+    """The largest log weight of these states; and in units of it, the sums of (state, 1) ⊗ (response, 1)."""
+    fields = weights.T @ states.T + summed[:, None]
+    responses = np.tanh(fields)
+    # 2 cosh x = 2 exp|x| / (1 + |tanh x|), so one logarithm serves all the units. The 2s are added last.
+    logs = states @ listed + abs(fields).sum(axis=0) - np.log((1 + abs(responses)).prod(axis=0))
+    ones = np.ones(len(states))
+    left = np.vstack([states.T, ones]) * np.exp(logs - logs.max())
+    return logs.max() + len(summed) * np.log(2), left @ np.vstack([responses, ones]).T

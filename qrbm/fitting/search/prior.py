@@ -28,6 +28,7 @@ class Prior:
         self._neighbors = neighbors
         self.weight_scale = FIRST_SCALE
         self.bias_scale = _FIRST_BIAS_SCALE
+        self._gap_cost = 0.0
 
     def rescale(self) -> None:
         units = self._machine.units
@@ -35,6 +36,15 @@ class Prior:
         # A bias that the data leave open is fitted as zero, which is no reason to narrow the prior.
         biases = np.array([unit.bias for unit in units if len(unit.nodes) > 2])
         self.bias_scale = max(_scale(biases, _FIRST_BIAS_SCALE), _FIRST_BIAS_SCALE)
+
+    def weigh_gaps(self) -> None:
+        """After a climb: see how often a unit has a pair that `learn` missed. The first guess has none."""
+        gaps = [any(self._strangers(unit.nodes)) for unit in self._machine.units if len(unit.nodes) > 2]
+        self._gap_cost = max(math.log((gaps.count(False) + 1) / (gaps.count(True) + 1)), 0)
+
+    def _strangers(self, nodes: Sequence[int]) -> list[int]:
+        """For each node, how many of the others the learned graph does not join it to."""
+        return [len(nodes) - 1 - len(self._neighbors[node].intersection(nodes)) for node in nodes]
 
     def change(self, old: Iterable[Sequence[int]], new: Iterable[Sequence[int]]) -> float:
         """The cost of putting units on the node sets `new` in place of the machine's units on `old`."""
@@ -56,7 +66,7 @@ class Prior:
         size, n = len(nodes), self._machine.table.nodes
         if size < 2:
             return 0.0
-        strangers = [size - 1 - len(self._neighbors[node].intersection(nodes)) for node in nodes]
+        strangers = self._strangers(nodes)
         expected = 1 / (size * (size - 1))
         # A lone pair is what `learn` has tested already, so other units do not vouch for it.
         if strangers != [1, 1]:
@@ -64,6 +74,8 @@ class Prior:
         odds = math.lgamma(n + 1) - math.lgamma(size + 1) - math.lgamma(n - size + 1) - math.log(expected)
         # Without the strangers' cost, a hub's pairs would become one unit that joins all its leaves.
         unlearned = sum(math.log(count) for count in strangers if count)
+        # Where `learn` has found every edge of most units, a unit that needs one more is seldom real.
+        unlearned += self._gap_cost * (size > 2 and any(strangers))
         # A unit and its negative are the same machine, hence the 2.
         cost = odds + math.log((1 + math.exp(-odds)) / 2) + unlearned
         if not any(sizes.values()):

@@ -1,0 +1,173 @@
+"""The last step for a small machine: its weights, and the links that it lacks, by the exact likelihood.
+
+Conditionals say little of how the mass is shared between distant states, as in a vote along party lines.
+And where units overlap heavily, a link may pay only once all the other weights have moved, which the climb's
+local refits cannot see.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import minimize
+
+from qrbm import progress
+from qrbm.fitting.search.likelihood import Likelihood
+from qrbm.fitting.search.machine import Machine, Unit
+from qrbm.fitting.search.prior import Prior
+from qrbm.fitting.search.region import Region
+from qrbm.fitting.search.table import Floats
+from qrbm.model.layer import connected_parts
+
+_MOST_CELLS = 1 << 21
+"""The states of the smaller layer, times the size of the other."""
+_MOST_WEIGHTS = 1000
+_MOST_STEPS = 60
+_ROUNDING = 1e-4
+_LINKS_AT_ONCE = 12
+_LONGEST_STEP = 0.5
+"""Past a new weight of this size, the quadratic model is no guide to the next link."""
+
+
+class _Fitted(NamedTuple):
+    region: Region
+    point: Floats
+    loss: float
+    slope: Floats
+    """Of the loss without the prior, in every cell."""
+
+
+class _Link(NamedTuple):
+    node: int
+    unit: int
+    price: float
+
+
+def polish(machine: Machine, prior: Prior) -> int:
+    """Refit each connected part that can be listed. Gives the number of units in such parts."""
+    every = list(machine.units)
+    absent = sum(machine.table.nodes - len(unit.nodes) for unit in every)
+    done = 0
+    for nodes, places in connected_parts(machine.layers()[0]):
+        units = [every[place] for place in places]
+        small, large = sorted([len(nodes), len(units)])
+        if (
+            units
+            and large << small <= _MOST_CELLS
+            and sum(len(unit.nodes) for unit in units) <= _MOST_WEIGHTS
+        ):
+            progress.report("fitting the exact likelihood, unit", done, len(every))
+            likelihood = Likelihood(machine.table, nodes.tolist(), len(units))
+            fitted = _refit(likelihood, Region(machine, prior, units, units, likelihood.nodes))
+            if small * large <= _MOST_WEIGHTS:
+                fitted = _with_links(likelihood, fitted, prior, absent)
+            fitted.region.keep(fitted.point)
+            done += len(units)
+    return done
+
+
+def _refit(likelihood: Likelihood, region: Region, fields: Floats | None = None) -> _Fitted:
+    start, cells = region.point(fields), likelihood.cells(region.units)
+    # In these coordinates the pseudo-likelihood is round, and the likelihood nearly so.
+    curvature = region.expand(start)[2]
+    root = cholesky(curvature + _ROUNDING * np.diag(curvature.diagonal()))
+
+    def at(step: Floats) -> _Fitted:
+        point = start + solve_triangular(root, step)
+        value, slope = likelihood.loss(likelihood.spread(cells, point))
+        return _Fitted(region, point, value + region.precision @ point**2 / 2, slope)
+
+    def loss(step: Floats) -> tuple[float, Floats]:
+        _, point, value, slope = at(step)
+        return value, solve_triangular(root, slope[cells] + region.precision * point, trans="T")
+
+    options = {"maxiter": _MOST_STEPS, "gtol": 0.03, "ftol": 0, "maxcor": 30}
+    return at(minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options).x)
+
+
+def _with_links(likelihood: Likelihood, first: _Fitted, prior: Prior, absent: int) -> _Fitted:
+    """Add links, then take back those that later ones made needless. A refit decides each change."""
+    fitted = first
+    for propose in _promising, _needless:
+        while links := propose(likelihood, fitted, first.region, prior, absent):
+            progress.report("trying links by the exact likelihood, weight", len(fitted.point))
+            if (better := _changed(likelihood, fitted, prior, links)) is None:
+                break
+            fitted = better
+    return fitted
+
+
+def _changed(likelihood: Likelihood, fitted: _Fitted, prior: Prior, links: list[_Link]) -> _Fitted | None:
+    """With these links added or taken away if that earns their price, or else with the first half of them."""
+    region = fitted.region
+    while links:
+        units = region.units_at(fitted.point)
+        for node, place, _ in links:
+            weights = dict(zip(units[place].nodes, units[place].weights, strict=True))
+            if weights.pop(node, None) is None:
+                weights[node] = 0
+            units[place] = Unit.of(weights, weights.values(), units[place].bias)
+        changed = Region(region.machine, prior, region.old, units, region.nodes)
+        tried = _refit(likelihood, changed, region.fields_at(fitted.point))
+        if fitted.loss - tried.loss > sum(link.price for link in links):
+            return tried
+        links = links[: len(links) // 2]
+    return None
+
+
+def _price(firmness: Floats, prior: Prior, added: int, absent: int) -> Floats:
+    """Of the link that brings the `added` ones to this many.
+
+    It is Laplace's for a weight, and the odds against one more of the `absent` links when every number of
+    them is as likely. So the first must stand out among them all, and each makes the next cheaper.
+    """
+    return np.log(firmness * prior.weight_scale**2) / 2 + math.log(absent / added)
+
+
+def _promising(
+    likelihood: Likelihood, fitted: _Fitted, first: Region, prior: Prior, absent: int
+) -> list[_Link]:
+    """The links that gain most over their price in the loss's quadratic model, with all weights free."""
+    region, precision = fitted.region, prior.weight_scale**-2
+    cells = likelihood.cells(region.units)
+    others = np.setdiff1d(np.arange(likelihood.size), cells)
+    if not len(others):
+        return []
+    information = likelihood.information(likelihood.spread(cells, fitted.point))
+    across = information[cells[:, None], others]
+    response = np.linalg.solve(information[cells[:, None], cells] + np.diag(region.precision), across)
+    curvature = information[others[:, None], others] - across.T @ response + precision * np.eye(len(others))
+    slope = fitted.slope[others] - (fitted.slope[cells] + region.precision * fitted.point) @ response
+
+    links, nets, free = [], [0.0], np.ones(len(others), bool)
+    for count in range(min(_LINKS_AT_ONCE, len(others))):
+        firmness = np.maximum(curvature.diagonal(), precision)
+        prices = _price(firmness, prior, len(cells) - len(first.precision) + count + 1, absent)
+        net = np.where(free, slope**2 / firmness / 2 - prices, -np.inf)
+        best = int(net.argmax())
+        links.append(_Link(*likelihood.link(others[best]), prices[best]))
+        nets.append(nets[-1] + net[best])
+        if abs(slope[best]) > _LONGEST_STEP * firmness[best]:
+            break
+        free[best], shift = False, curvature[best] / firmness[best]
+        slope, curvature = slope - shift * slope[best], curvature - np.outer(shift, curvature[best])
+    return links[: np.argmax(nets)]
+
+
+def _needless(
+    likelihood: Likelihood, fitted: _Fitted, first: Region, prior: Prior, absent: int
+) -> list[_Link]:
+    """The added links that do not earn their price in the quadratic model, the least useful first."""
+    region = fitted.region
+    cells = likelihood.cells(region.units)
+    (added,) = np.nonzero(~np.isin(cells, likelihood.cells(first.units)))
+    if not len(added):
+        return []
+    information = likelihood.information(likelihood.spread(cells, fitted.point))[cells[:, None], cells]
+    firmness = 1 / np.linalg.inv(information + np.diag(region.precision)).diagonal()[added]
+    prices = _price(firmness, prior, len(added), absent)
+    net = firmness * fitted.point[added] ** 2 / 2 - prices
+    return [
+        _Link(*likelihood.link(cells[added[link]]), -prices[link]) for link in net.argsort() if net[link] < 0
+    ]
