@@ -59,6 +59,8 @@ class _Outcomes(defaultdict[_Kind, Counter[int]]):
         for index, count in sum(self.values(), Counter[int]()).items():
             columns[tuple(index in kind.marked for kind in self)] += count
         marks = np.array(list(columns)).T
+        if 1 in marks.shape:  # Every deal is then the same, and SciPy would draw negative counts.
+            return self.hits / self.telling, 1.0
         tables = random_table([counts.total() for counts in self.values()], list(columns.values()), seed=0)
         lucky = int(((tables.rvs(_DEALS) * marks).sum(axis=(1, 2)) >= self.hits).sum())
         return float((tables.mean() * marks).sum()) / self.telling, (lucky + 1) / (_DEALS + 1)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import permutations
 from types import SimpleNamespace
 
 import numpy as np
@@ -93,6 +94,21 @@ def test_a_stuck_device_is_not_credited_when_its_outcome_is_marked():
     assert (report["hit_rate"], report["above_guessing"]) == (1, False)
     tally.add(Round(marking(2), 1, 0, ()), Shots([2] * 100))
     assert tally.report()["above_guessing"]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("outcomes", [[0], [0, 3]], ids=["stuck", "on two indices"])
+def test_a_stuck_device_is_not_credited_whichever_round_comes_last(order, outcomes):
+    tally = HitTally()
+    for node in order:
+        tally.add(Round(marking(node), 1, 0, ()), Shots(outcomes * (600 if node == 0 else 100)))
+    assert not tally.report()["above_guessing"]
+
+
+def test_one_kind_of_round_cannot_tell_a_signal_from_a_lean():
+    tally = HitTally()
+    tally.add(Round(marking(0), 1, 0, ()), Shots([1] * 200 + [0] * 800))
+    assert (tally.report()["blind_hit_rate"], tally.report()["above_guessing"]) == (0.8, False)
 
 
 @pytest.mark.parametrize("chances", [[0.25] * 4, [0.7, 0.1, 0.1, 0.1], [0.5, 0.5, 0, 0]])
