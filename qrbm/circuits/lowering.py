@@ -21,8 +21,7 @@ from qiskit.circuit.library import get_standard_gate_name_mapping
 from qrbm import progress
 from qrbm.circuits.block import Block, GateList, Leaf, Primitive
 from qrbm.circuits.controlling import controlled
-from qrbm.circuits.forms import FIXUP, FIXUP_GATES, MEASURE, Operation, operations_of
-from qrbm.circuits.forms import Form as Form
+from qrbm.circuits.forms import FIXUP, FIXUP_GATES, MEASURE, Form, Operation, operations_of
 from qrbm.circuits.unrolling import ROW_GATES, Flattener, Placed, gate_name, is_gate, measured_wires
 
 _FEWEST_REPORTED = 1 << 16

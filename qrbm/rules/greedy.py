@@ -15,8 +15,7 @@ from qrbm import progress
 from qrbm.arguments import listed
 from qrbm.errors import InputError
 from qrbm.report import Edge
-from qrbm.rules.base import Link, Rule
-from qrbm.rules.base import Neighborhood as Neighborhood
+from qrbm.rules.base import Link, Neighborhood, Rule
 from qrbm.rules.bootstrap import block_length, resamples
 from qrbm.rules.calibrated import CalibratedCovariance, CalibratedInfluence
 from qrbm.rules.checks.ferromagnetism import require_ferromagnetic

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from qrbm import progress
 from qrbm.ledger import Cost, TracedRound
-from qrbm.rules.greedy import Neighborhood, Plan
+from qrbm.rules.base import Neighborhood
+from qrbm.rules.greedy import Plan
 from qrbm.run.options import Options
 from qrbm.scores.scan import scan
 from qrbm.scores.score import Score

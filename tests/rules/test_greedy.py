@@ -7,7 +7,7 @@ from controller_reference import plan, random_case, table
 
 from qrbm import RBM
 from qrbm.errors import InputError
-from qrbm.rules.greedy import Neighborhood
+from qrbm.rules.base import Neighborhood
 from qrbm.scores.scan import scan
 
 OPTIONS = [

@@ -7,7 +7,7 @@ import pytest
 from qiskit import QuantumCircuit
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit.quantum_info import Chi, Statevector
-from qiskit.transpiler import CouplingMap, PassManager
+from qiskit.transpiler import CouplingMap, PassManager, generate_preset_pass_manager
 from qiskit.transpiler.passes import ALAPScheduleAnalysis, PadDelay
 from qiskit_aer import AerSimulator
 from qiskit_aer.noise import NoiseModel
@@ -205,9 +205,21 @@ def test_a_round_keeps_its_signal_on_kingston(kingston, count, least_kept, least
     assert (np.median(figures, axis=0) >= (least_kept, least_rate)).all()
 
 
+@pytest.mark.parametrize(("nodes", "count"), [(4, 4), (4, 6), (8, 4)])
+def test_our_routes_are_shorter_than_qiskits_and_keep_more_signal(kingston, nodes, count):
+    rng = np.random.default_rng(5)
+    qiskits = generate_preset_pass_manager(3, target=kingston.target, seed_transpiler=0)
+    compilers = Compiler(kingston), Compiler(kingston, pass_manager=qiskits)
+    for kind in Covariance, Influence:
+        grover, _ = lone_better(rng, nodes, count, kind)
+        ours, theirs = (compiler.round(grover, 1).estimate for compiler in compilers)
+        assert ours.two_qubit_gates <= theirs.two_qubit_gates
+        assert ours.signal > theirs.signal
+
+
 def test_trajectories_agree_with_aer_and_waiting_qubits_decay(kingston, one_layout):
     grover, better = lone_better(np.random.default_rng(1), 4, 3)
-    compiled, fast = Compiler(kingston).round(grover, 1), NoisySimulator(kingston, idle_decay=8)
+    compiled, fast = Compiler(kingston).round(grover, 1), NoisySimulator(kingston, idle_decay=16)
     ours = rates(fast.run(compiled, 8000, 0), better)
     assert ours == pytest.approx(rates(fast.run_on_aer(compiled, 500, 0), better), abs=0.06)
     assert rates(NoisySimulator(kingston, idle_decay=0).run(compiled, 2000, 0), better)[0] > ours[0] + 0.15

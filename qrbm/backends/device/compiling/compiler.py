@@ -19,14 +19,16 @@ from qrbm.backends.device.compiling.timing import timed
 from qrbm.backends.device.compiling.wiring import Wiring, wiring
 from qrbm.backends.device.options import ROUND_LEVEL
 from qrbm.circuits.block import Block, Step
-from qrbm.circuits.lowering import Form, Lowering
+from qrbm.circuits.forms import Form
+from qrbm.circuits.lowering import Lowering
 from qrbm.circuits.marks.compact import device_cnots
 from qrbm.circuits.marks.theorem_2_round import Iteration, amplification, diffuser, mark_of
 from qrbm.errors import InputError, TooLargeError
 
-_TRIES = 4
-_ROUTED_CNOTS = 1_000
+_TRIES = 8
+_TRIED_CNOTS = 700
 """In all the tries of one round. A large round keeps little signal on any layout, so it gets one."""
+_MOST_OPTIMISED_CNOTS = 1_000
 _BEAM_WIDTH, _BEAM_WORK = 120, 60_000
 _MOST_LINKS = 5_000
 _MOST_REORDERED_GATES = 1_000
@@ -44,7 +46,7 @@ class Compiled(NamedTuple):
 
 
 class Compiler:
-    """Tries several layouts and routings of each distinct round, and keeps the one with the most signal.
+    """Tries several layouts and routings of each distinct round, and keeps the most signal for its size.
 
     Rounds of Toffoli networks on a CZ device are routed and timed here, at the default `level`. Qiskit's
     transpiler takes all others, and a `pass_manager` takes every round. `seed` says which try comes first.
@@ -112,12 +114,14 @@ class Compiler:
     def _routed(self, chip: Chip, wired: Wiring) -> Compiled:
         centres, links = chip.centres, len(wired.links)
         width = min(_BEAM_WORK // links, _BEAM_WIDTH)
-        routes = (
-            route(chip, wired, centres[attempt % len(centres)], width) for attempt in self._tries(links)
-        )
-        circuit, starts, targets, exposure = timed(self.calibration, wired, min(routes).moves)
-        self.calibration.check_fits(circuit)
-        return Compiled(circuit, self.calibration.estimate(circuit, exposure), starts, targets)
+
+        def attempts() -> Iterator[Compiled]:
+            for attempt in self._tries(links):
+                moves = route(chip, wired, centres[attempt % len(centres)], width).moves
+                circuit, starts, targets, exposure = timed(self.calibration, wired, moves)
+                yield Compiled(circuit, self.calibration.estimate(circuit, exposure), starts, targets)
+
+        return self._best(attempts())
 
     def _transpiled(self, step: Block, iterations: int, form: Form, clean: bool) -> Compiled:
         """If the step leaves its work qubits `clean`, they are measured too."""
@@ -126,7 +130,7 @@ class Compiler:
         circuit = Lowering(form, flat=True).circuit(block, measure={"index": "outcome", **checked})
         cnots = iterations * device_cnots(step)
         # The higher levels search long for a layout that needs no swap, which a large round never has.
-        level = 0 if self._literal else self._level if cnots <= _ROUTED_CNOTS else min(self._level, 1)
+        level = 0 if self._literal else self._level if cnots <= _MOST_OPTIMISED_CNOTS else min(self._level, 1)
         own = self._pass_manager
         tries = self._tries(cnots)[: 1 if own is not None or self._literal or not cnots else None]
 
@@ -141,18 +145,22 @@ class Compiler:
                 yield Compiled(routed, self.calibration.estimate(routed), layout or range(circuit.num_qubits))
 
         try:
-            best = max(attempts(), key=lambda each: (each.estimate.signal, -each.estimate.two_qubit_gates))
+            return self._best(attempts())
         except QiskitError as error:
             if own is not None:
                 raise InputError(f"the pass manager failed on a round ({error.message})") from error
             raise TooLargeError(
                 f"a round of {step.width} qubits does not fit the device ({error.message}); use fewer samples"
             ) from error
+
+    def _best(self, attempts: Iterator[Compiled]) -> Compiled:
+        """A route that is a tenth longer must promise a tenth more signal, since calibrations drift."""
+        best = max(attempts, key=lambda each: each.estimate.signal / (each.estimate.two_qubit_gates + 1))
         self.calibration.check_fits(best.circuit)
         return best
 
     def _tries(self, cnots: int) -> range:
-        return range(self._seed, self._seed + min(max(_ROUTED_CNOTS // max(cnots, 1), 1), _TRIES))
+        return range(self._seed, self._seed + min(max(_TRIED_CNOTS // max(cnots, 1), 1), _TRIES))
 
     def _preset(self, level: int, seed: int) -> PassManager:
         return generate_preset_pass_manager(level, target=self._target, seed_transpiler=seed)

@@ -22,6 +22,9 @@ _LOOKAHEAD, _DISCOUNT, _NEXT_WEIGHT = 24, 0.85, 0.65
 _CNOTS_PER_HOP = 2.4
 _SERIAL_SHARE = 0.1
 _BURDEN_AHEAD = 0.3
+_SURCHARGE = 0.7
+"""Over the links, it is what each CNOT costs beside its error. A small round's errors are so few that it
+would otherwise take long detours to qubits that are barely better."""
 
 Ints = NDArray[np.signedinteger]
 
@@ -68,6 +71,7 @@ def route(chip: Chip, wiring: Wiring, centre: int, width: int) -> Route:
 class _Router:
     def __init__(self, chip: Chip, pairs: Ints, index_bits: int, width: int) -> None:
         self._chip, self._pairs, self._index_bits, self._width = chip, pairs, index_bits, width
+        self._surcharge = _SURCHARGE / len(pairs)
         wires = pairs.max() + 1
         self._last = {wire: place for place, pair in enumerate(pairs.tolist()) for wire in pair}
         # Two more entries, so that _FREE and _UNUSED index them.
@@ -108,7 +112,7 @@ class _Router:
         """The next pairs, and what each hop between their wires is expected to cost."""
         pairs = self._pairs[place : place + _LOOKAHEAD]
         waiting = self._live.sum() * self._chip.typical_decay * self._chip.cnot_seconds
-        per_hop = _CNOTS_PER_HOP * (self._chip.typical_cost + waiting)
+        per_hop = _CNOTS_PER_HOP * (self._chip.typical_cost + self._surcharge + waiting)
         return pairs, per_hop * np.append(1, _NEXT_WEIGHT * _DISCOUNT ** np.arange(len(pairs) - 1))
 
     def _best(self, beam: _Beam, place: int) -> _Beam:
@@ -191,7 +195,7 @@ class _Router:
         decay = self._decay[beam.qubit_of[rows]].sum(axis=1)
         # A gate that runs in parallel now may still hold up a later one.
         delay = longer + _SERIAL_SHARE * (cnots * chip.cnot_seconds - longer)
-        beam.cost[rows] += cnots * chip.cost[first, second] + delay * decay
+        beam.cost[rows] += cnots * (chip.cost[first, second] + self._surcharge) + delay * decay
         self._moves.append(np.column_stack(np.broadcast_arrays(beam.trail[rows], kind, first, second)))
         beam.trail[rows] = self._move_count + np.arange(len(rows))
         self._move_count += len(rows)
