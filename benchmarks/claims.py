@@ -125,11 +125,12 @@ def report_stopping(runs, _):
 
 
 def report_ratios(runs, _):
+    runs = runs.assign(samples=np.where(runs.M < 1000, "100, 500", "1,000 up"))
     for data, part in runs.groupby("data"):
-        spans = part.groupby(["method", "model"])[claims_estimates.FIGURES].agg(["min", "max"])
+        spans = part.groupby(["samples", "method", "model"])[claims_estimates.FIGURES].agg(["min", "max"])
         show(f"Estimated over built, {'with' if data else 'without'} the data", spans.reset_index())
     assumed = runs[~runs.data].assign(worst=runs[["qubits", "toffoli", "gates"]].max(axis=1))
-    worst = assumed.pivot_table("worst", ["method", "model"], "given", aggfunc="max")
+    worst = assumed.pivot_table("worst", ["samples", "method", "model"], "given", aggfunc="max")
     show("The greatest such ratio of qubits, Toffolis or gates, by the size of S", worst.reset_index())
 
 

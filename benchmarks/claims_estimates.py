@@ -10,6 +10,7 @@ from qrbm.circuits.marks.constructions import SCORES
 from qrbm.scores.scan import scan
 
 FIGURES = ["qubits", "toffoli", "gates", "depth", "toffoli_depth"]
+SIZES = [(16, 100), (32, 500), (30, 1000), (64, 2000), (256, 4096), (100, 20_000)]
 MODELS = {
     "ferromagnetic": {"kind": "ferromagnetic"},
     "locally consistent": {"kind": "locally-consistent"},
@@ -20,8 +21,10 @@ MODELS = {
 
 def ratios(quick):
     """Each figure of a default estimate's mark over the built one's, with S as the greedy search grows it."""
-    sizes = [(16, 64)] if quick else [(32, 500), (64, 2000), (256, 4096), (100, 20_000)]
-    for seed, (model, (nodes, count)) in enumerate(product(list(MODELS)[: 1 if quick else None], sizes), 100):
+    sizes = [(16, 64)] if quick else SIZES * 4
+    for seed, (model, (nodes, count)) in enumerate(
+        product(list(MODELS)[: 1 if quick else None], sizes), 1000
+    ):
         samples = qrbm.RBM.random(nodes, seed=seed, **MODELS[model]).sample(count, seed=seed)
         for method in ("covariance", "influence")[: 1 if model == "locally consistent" else 2]:
             members = []
@@ -30,11 +33,13 @@ def ratios(quick):
                     options = {"method": method, "construction": construction}
                     built = qrbm.circuit("mark", samples, 0, members, **options).to_dict()
                     case = {"model": model, "n": nodes, "M": count, "given": given, **options}
-                    for data in None, samples:
-                        mark = qrbm.estimate(nodes, count, given=given, degree=0, data=data, **options).mark
-                        found = {name: mark[name] / built[name] for name in FIGURES}
-                        yield case | {"data": data is not None} | found
-                members.append(scan(samples, SCORES[method].read(samples, 0, members)))
+                    for data in {}, {"data": samples, "node": 0}:
+                        mark = qrbm.estimate(nodes, count, given=given, degree=0, **data, **options).mark
+                        found = {name: mark[name] / built[name] for name in FIGURES if built[name]}
+                        yield case | {"data": bool(data)} | found
+                if (winner := scan(samples, SCORES[method].read(samples, 0, members))) is None:
+                    break
+                members.append(winner)
 
 
 def times(quick):

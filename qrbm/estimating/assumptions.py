@@ -74,6 +74,15 @@ class Assumed:
         built = even_groups(self.samples, min(count, most_built))
         return Layout(built, census_of(built) if count <= most_built else ((self.samples / count, count),))
 
+    def resplit(self, groups: Groups, variant: int) -> Groups:
+        """As many strata and samples, with up to three moved from each group to the next or back."""
+        sizes = [size for group in groups for size in group]
+        for place in range(len(sizes) - 1):
+            moved = (variant * (place % 6 + 1) + 3) % 7 - 3
+            if -sizes[place + 1] < moved < sizes[place]:
+                sizes[place : place + 2] = sizes[place] - moved, sizes[place + 1] + moved
+        return tuple(zip(sizes[::2], sizes[1::2], strict=True))
+
     def score(self, groups: Groups, given: int) -> Score:
         """The score on these strata, for u = 0."""
         kind, options = self.kind
@@ -111,6 +120,9 @@ class Observed(Assumed):
         if len(groups) > most_built:
             return Layout(even_groups(sum(map(sum, groups)), most_built), census)
         return Layout(tuple(groups), census)
+
+    def resplit(self, groups: Groups, variant: int) -> Groups:
+        return groups
 
     def members(self, given: int) -> Sequence[str]:
         return [self.table.names[member] for member in self._followed(given).given]

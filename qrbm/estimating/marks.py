@@ -16,7 +16,7 @@ from qrbm.circuits.counts import Counts
 from qrbm.circuits.depth.bound import depth_bound
 from qrbm.circuits.design import Design
 from qrbm.circuits.marks.eligibility import eligibility
-from qrbm.circuits.marks.marker import Best, typical_best
+from qrbm.circuits.marks.marker import typical_best
 from qrbm.estimating.assumptions import Assumed, Census, Groups, census_of, uneven_split
 from qrbm.estimating.ideal import IdealOracle
 
@@ -24,7 +24,9 @@ Figures = dict[str, int]
 DEPTHS = ("depth", "toffoli_depth")
 _BUILT_MEMBERS = 3
 _FEW_SAMPLES = 2048
-"""Up to here the digits of the score to beat sway a lean mark's cost, so the costliest of three is taken."""
+"""Up to here the digits of its constants sway a lean mark's cost, so the costliest of several is taken."""
+_VARIANT_STRATA = 32
+"""In all of those. The more strata a mark has, the more their luck evens out."""
 _BUILT_BITS = 1 << 14
 """A stratum's gates grow as the square of the bits of M. Strata are built up to this many squared bits."""
 _SMALL_PIECE, _LARGE_PIECE = 5, 100_003
@@ -71,11 +73,14 @@ class Marks:
         return cost
 
     def _build(self, groups: Groups, given: int) -> Figures:
-        score = self.data.score(groups, given)
-        marker, bests = self.design.marker(score, None), [typical_best(score)]
-        if (best := bests[0]) and self.design.construction == "lean" and self.data.samples <= _FEW_SAMPLES:
-            bests += [Best(best.node, (best.sums[0] * more // 7, *best.sums[1:])) for more in (8, 9)]
-        costs = [figures(marker.mark(best), self.design.uncompute) for best in bests]
+        is_swayed = self.design.construction == "lean" and self.data.samples <= _FEW_SAMPLES
+        costs = []
+        for variant in range(max(_VARIANT_STRATA // max(len(groups), 4), 3) if is_swayed else 1):
+            score = self.data.score(self.data.resplit(groups, variant), given)
+            best = typical_best(score)
+            if best and variant:
+                best = best._replace(sums=(best.sums[0] + variant, *best.sums[1:]))
+            costs.append(figures(self.design.marker(score, None).mark(best), self.design.uncompute))
         return {name: max(cost[name] for cost in costs) for name in costs[0]}
 
     @cached_property

@@ -73,6 +73,16 @@ def test_the_default_is_safe_and_near(kind, fields, method, given, most, constru
     assert max(found[:3]) <= most
 
 
+@pytest.mark.parametrize(("method", "count"), [("influence", 24), ("covariance", 32), ("covariance", 128)])
+def test_lucky_digits_do_not_make_a_small_mark_cheap(method, count):
+    options = {"method": method, "construction": "lean"}
+    for given in range(3):
+        estimate = qrbm.estimate(16, count, given=given, degree=0, **options)
+        for seed in range(10):
+            samples = qrbm.RBM.random(16, seed=seed).sample(count, seed=seed)
+            assert min(ratios(estimate, samples, range(1, 1 + given), **options)) >= 0.9
+
+
 @pytest.mark.parametrize("count", [64, 128, 4096])
 def test_even_strata_of_a_round_size_do_not_make_a_mark_cheap(count):
     samples = qrbm.RBM.random(16, "locally-consistent", seed=1).sample(count, seed=2)
