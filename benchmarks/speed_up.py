@@ -28,6 +28,7 @@ from qrbm.search.stopping import certified
 
 CIRCUIT = {"construction": "lean", "uncompute": "measured"}
 DEPTH_SAMPLES = 256
+QRAM_SEARCHES = 160
 SAMPLES, GIVEN = 10_000, 3
 MACHINES = {"default": Hardware(), "better": Hardware(error_rate=1e-4, cycle_time=1e-7)}
 AT_ONCE = "ideal, at once"
@@ -55,7 +56,7 @@ def run_depth(quick):
         samples = qrbm.RBM.random(size, "locally-consistent", seed=size).sample(DEPTH_SAMPLES, seed=size)
         runs = 1 if quick else 16 if size <= 1024 else 8 if size <= 4096 else 4
         for oracle in ORACLES:
-            for run in range(runs * (5 if oracle == "qram" and not quick else 1)):
+            for run in range(QRAM_SEARCHES if oracle == "qram" and not quick else runs):
                 backend = DepthCounter()
                 options = {"threshold": 1e-12, "steps": 1, "failure": FAILURE, "seed": size + run}
                 qrbm.learn(samples, nodes=[run % size], backend=backend, oracle=oracle, **CIRCUIT, **options)
