@@ -221,7 +221,8 @@ def files(models: int) -> None:
 
 def speed(models: int) -> None:
     cases = [
-        (name, BY_NAME[name].make(seed=FIRST_SEED), 4000) for name in ("reference", "dense", "weak weights")
+        (name, BY_NAME[name].make(seed=FIRST_SEED), 4000)
+        for name in ("reference", "dense", "weak weights", "one trait")
     ]
     shapes = (30, 40_000), (100, 2000), (100, 20_000), (1000, 2000), (1000, 20_000)
     cases += [("reference", planted(nodes, FIRST_SEED), size) for nodes, size in shapes]

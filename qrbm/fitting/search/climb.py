@@ -57,7 +57,9 @@ def climb(machine: Machine, prior: Prior) -> None:
             progress.report(
                 f"trying changes to {len(machine.units):,} hidden units, pass {sweep + 1}", done, len(offers)
             )
-            if all(unit in machine.units for unit in move.old):
+            # If all of a new unit's nodes have changed, the next pass will see whether it is still wanted.
+            is_stale = not move.old and touched.issuperset(nodes_of(move.new))
+            if not is_stale and all(unit in machine.units for unit in move.old):
                 touched.update(_attempt(machine, prior, move, tried))
         if not touched:
             break

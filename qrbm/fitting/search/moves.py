@@ -26,6 +26,8 @@ _DOUBT = 0.5
 _MOST_DOUBT = 3.0
 """The best of many gains is overstated already."""
 _GRACE = 2.0
+_SPLIT_GAIN = 1.3
+"""For each node. Noise alone gives a second unit about 1."""
 _LINK_PRICE = 2.0
 """About what Laplace's method charges for a weight."""
 
@@ -193,7 +195,7 @@ class Moves:
         ]
         # The trial will prune the halves, so they are priced as if they shared out the nodes.
         price = self._price([unit.nodes], [unit.nodes[::2], unit.nodes[1::2]])
-        if gain > max(_DOUBT * price, len(unit.nodes)):
+        if gain > max(_DOUBT * price, _SPLIT_GAIN * len(unit.nodes)):
             yield Move(gain, max(price, 0), (unit,), tuple(halves))
 
     def _merge(self, *units: Unit) -> Iterator[Move]:
