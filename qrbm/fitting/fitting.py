@@ -216,5 +216,5 @@ def _data_notes(samples: Samples, problem: Problem) -> Iterator[str]:
             f"Missing cells ({gaps:,}) were drawn at random during the fit. "
             "That assumes that why a cell is missing does not depend on its value."
         )
-    if problem.dependent:
+    if problem.dependent and problem.columns:
         yield f"The rows depend on each other, so one counts as about {problem.worth.mean():.2g} samples."

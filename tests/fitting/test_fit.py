@@ -121,6 +121,11 @@ def test_rows_in_time_order_count_for_less():
     ).units
 
 
+def test_a_series_of_constants_has_no_note_on_its_rows():
+    notes = qrbm.fit(np.tile([1, -1], (30, 1)), graph=[], rows="series", seed=1).notes
+    assert not [note for note in notes if "depend on each other" in note]
+
+
 def test_a_slow_neighbour_does_not_make_fresh_rows_count_for_less():
     """b is a noisy copy of a slow chain. Its noise is new in each row, so their coupling is well known."""
     rng = np.random.default_rng(0)
