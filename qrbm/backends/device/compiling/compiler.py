@@ -117,7 +117,7 @@ class Compiler:
 
         def attempts() -> Iterator[Compiled]:
             for attempt in self._tries(links):
-                moves = route(chip, wired, centres[attempt % len(centres)], width).moves
+                moves = route(chip, wired, centres[attempt % len(centres)], width)
                 circuit, starts, targets, exposure = timed(self.calibration, wired, moves)
                 yield Compiled(circuit, self.calibration.estimate(circuit, exposure), starts, targets)
 

@@ -36,11 +36,6 @@ class Move(NamedTuple):
     """Qubits. For a gate they hold the next pair's wires, in its order."""
 
 
-class Route(NamedTuple):
-    cost: float
-    moves: list[Move]
-
-
 @dataclass
 class _Beam:
     """Partial routes, a row each."""
@@ -62,7 +57,7 @@ class _Beam:
         return len(self.cost)
 
 
-def route(chip: Chip, wiring: Wiring, centre: int, width: int) -> Route:
+def route(chip: Chip, wiring: Wiring, centre: int, width: int) -> list[Move]:
     """The moves that run the links in order, starting near this qubit. `width` is that of the beam."""
     pairs = np.array([link.wires for link in wiring.links])
     return _Router(chip, pairs, wiring.index_bits, width).run(centre)
@@ -84,7 +79,7 @@ class _Router:
         self._moves: list[Ints] = []
         self._move_count = 0
 
-    def run(self, centre: int) -> Route:
+    def run(self, centre: int) -> list[Move]:
         qubits = len(self._chip.decay)
         beam = _Beam(
             np.full((1, len(self._names)), -1, np.int16),
@@ -106,7 +101,7 @@ class _Router:
         while trail >= 0:
             trail, *move = moves[trail].tolist()
             route.append(Move(*move))
-        return Route(float(cost.min()), route[::-1])
+        return route[::-1]
 
     def _ahead(self, place: int) -> tuple[Ints, NDArray[np.float64]]:
         """The next pairs, and what each hop between their wires is expected to cost."""
