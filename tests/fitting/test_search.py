@@ -68,7 +68,11 @@ def test_the_polish_reaches_a_maximum_of_the_exact_likelihood(sizes):
     assert all(posterior(best + step) < peak + 0.01 for step in rng.normal(0, 0.02, (10, len(best))))
 
 
-def test_the_information_is_the_curvature_of_the_likelihood_at_the_truth():
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_the_information_is_the_curvature_of_the_likelihood_at_the_truth(monkeypatch, in_parts):
+    if in_parts:
+        monkeypatch.setattr("qrbm.fitting.search.likelihood._CACHED_CELLS", 4)
+        monkeypatch.setattr("qrbm.fitting.search.likelihood._BATCH_CELLS", 70)
     rbm = RBM(np.array([[0.6, 0], [0.5, -0.7], [0.4, 0.5], [0, 0.6]]), [0.2, -0.1, 0, 0.3], [0.3, -0.2])
     values = rbm.sample(200_000, seed=1).values
     likelihood = Likelihood(machine_on(values, [])[0].table, list(range(4)), 2)
